@@ -1,0 +1,1 @@
+"""Whole-clip and latent classifiers."""

@@ -1,0 +1,1 @@
+"""Sheets and class folders, read into a list of clips."""

@@ -1,0 +1,32 @@
+"""One row of a data set."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Layout = Literal["side-by-side", "half-side-by-side", "top-bottom", "half-top-bottom", "multiview"]
+Split = Literal["train", "test"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """All that decides which frames a clip has. Paths are absolute; times are in seconds."""
+
+    video: str
+    right: str | None = None
+    layout: Layout | None = None
+    start: float | None = None
+    end: float | None = None
+    fps: float | None = None
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A source, and what the user says about it."""
+
+    id: str
+    source: Source
+    group: str
+    label: str | None = None
+    split: Split | None = None
+    focal_px: float | None = None
+    calibration: str | None = None

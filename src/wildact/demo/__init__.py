@@ -1,0 +1,1 @@
+"""A renderer for the demo set, which also gives tests exact truth."""

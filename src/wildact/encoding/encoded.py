@@ -1,0 +1,34 @@
+"""What the encodings hand to the classifiers."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+# Word histograms of regions are sparse; Fisher vectors are dense.
+Matrix: TypeAlias = NDArray[np.float32] | csr_array
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """One clip under one codebook. Each vector has unit length, or is zero if it sums nothing.
+
+    whole: (D,), the whole clip with its space-time blocks.
+    regions: (R, E), one row for each candidate region, where candidates were given.
+    """
+
+    whole: NDArray[np.float32]
+    regions: Matrix | None = None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One clip as a classifier sees it: an encoding for each kind of feature, by name.
+
+    prior: (R,), the candidates' own scores, where candidates were given.
+    """
+
+    kinds: dict[str, Encoded]
+    prior: NDArray[np.float32] | None = None

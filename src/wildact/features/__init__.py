@@ -1,0 +1,1 @@
+"""Local features: tables of frame, x, y and vector."""

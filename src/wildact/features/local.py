@@ -1,0 +1,53 @@
+"""The table that every kind of feature shares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class LocalFeatures:
+    """N descriptors, placed in the source's own frames and pixels.
+
+    `vector` is (N, D) and is stored in the type it has, so dense kinds use uint8.
+    """
+
+    frame: NDArray[np.int32]
+    x: NDArray[np.float32]
+    y: NDArray[np.float32]
+    vector: NDArray
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def take(self, rows: NDArray | slice) -> Self:
+        return type(self)(self.frame[rows], self.x[rows], self.y[rows], self.vector[rows])
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        columns = zip(*((part.frame, part.x, part.y, part.vector) for part in parts), strict=True)
+        return cls(*(np.concatenate(column) for column in columns))
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The part of the source that a clip covers: its picture without bars, and its frames."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    first_frame: int
+    last_frame: int
+
+    def relative(self, features: LocalFeatures) -> NDArray[np.float32]:
+        """(N, 3) positions x, y, t, each from 0 to 1 across the clip."""
+        columns = (
+            (features.x - self.x) / self.width,
+            (features.y - self.y) / self.height,
+            (features.frame - self.first_frame) / max(self.last_frame - self.first_frame, 1),
+        )
+        return np.clip(np.stack(columns, axis=1), 0, 1).astype(np.float32)

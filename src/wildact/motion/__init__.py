@@ -1,0 +1,1 @@
+"""Optical flow, and the part of it that the camera explains."""

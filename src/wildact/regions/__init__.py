@@ -1,0 +1,1 @@
+"""Candidate regions for the evidence."""

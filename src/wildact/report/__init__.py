@@ -1,0 +1,1 @@
+"""The offline report, with its tables and figures."""

@@ -1,0 +1,1 @@
+"""Every Parquet schema, one module for each family of artifacts."""

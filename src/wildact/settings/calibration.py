@@ -1,0 +1,7 @@
+"""Stereo calibration."""
+
+from wildact.settings.base import Settings
+
+
+class CalibrationSettings(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""One entry of `encodings`."""
+
+from wildact.settings.base import Settings
+
+
+class EncodingSettings(Settings):
+    pass

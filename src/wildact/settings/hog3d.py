@@ -1,0 +1,7 @@
+"""Dense HOG3D."""
+
+from wildact.settings.base import Settings
+
+
+class Hog3dSettings(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""Interest points."""
+
+from wildact.settings.base import Settings
+
+
+class InterestPointSettings(Settings):
+    pass

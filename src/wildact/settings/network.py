@@ -1,0 +1,7 @@
+"""A pretrained network's features."""
+
+from wildact.settings.base import Settings
+
+
+class NetworkSettings(Settings):
+    pass

@@ -1,0 +1,7 @@
+"""Scene flow."""
+
+from wildact.settings.base import Settings
+
+
+class SceneFlowSettings(Settings):
+    pass

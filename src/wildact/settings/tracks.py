@@ -1,0 +1,7 @@
+"""Features along point tracks."""
+
+from wildact.settings.base import Settings
+
+
+class TrackSettings(Settings):
+    pass

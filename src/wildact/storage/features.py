@@ -1,0 +1,91 @@
+"""Local features on disk, written and read in chunks so that long clips fit in memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wildact.features.local import Extent, LocalFeatures
+from wildact.schemas.features import FEATURES
+from wildact.storage.artifact import Artifact, open_artifact
+
+_CHUNK_ROWS = 8192
+
+Mirror = Callable[[LocalFeatures, Extent], LocalFeatures]
+
+
+def write_features(
+    target: Artifact,
+    chunks: Iterable[LocalFeatures],
+    extent: Extent,
+    channels: Mapping[str, int],
+) -> None:
+    """`channels` gives the name and width of each part of the vector, in order."""
+    info: dict[str, Any] = {"extent": asdict(extent), "channels": dict(channels), "dtype": "uint8"}
+
+    def tables() -> Iterator[pa.Table]:
+        for chunk in _regroup(chunks):
+            info["dtype"] = chunk.vector.dtype.name
+            vector = np.ascontiguousarray(chunk.vector)
+            row_type = pa.binary(vector[0].nbytes)
+            rows = pa.Array.from_buffers(row_type, len(chunk), [None, pa.py_buffer(vector)])
+            yield pa.table([chunk.frame, chunk.x, chunk.y, rows], FEATURES.names).cast(FEATURES)
+
+    target.write(FEATURES, tables(), info)
+
+
+class FeatureFile:
+    """One clip's features, as an iterable of chunks. With `mirror`, each is followed by its twin."""
+
+    def __init__(self, path: Path | str, mirror: Mirror | None = None) -> None:
+        file, info = open_artifact(path)
+        self.path = path
+        self.extent = Extent(**info["extent"])
+        self.channels: dict[str, int] = info["channels"]
+        self._dtype = np.dtype(info["dtype"])
+        self._mirror = mirror
+        self._rows: int = file.metadata.num_rows * (2 if mirror else 1)
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def __iter__(self) -> Iterator[LocalFeatures]:
+        file, _ = open_artifact(self.path)
+        for group in range(file.num_row_groups):
+            chunk = self._unpack(file.read_row_group(group, use_threads=False))
+            yield chunk
+            if self._mirror:
+                yield self._mirror(chunk, self.extent)
+
+    def read(self) -> LocalFeatures:
+        return LocalFeatures.concatenate([self._unpack(FEATURES.empty_table()), *self])
+
+    def _unpack(self, table: pa.Table) -> LocalFeatures:
+        frame, x, y, rows = (column.combine_chunks() for column in table.columns)
+        width = sum(self.channels.values())
+        values = np.frombuffer(rows.buffers()[2] or b"", self._dtype, len(rows) * width)
+        return LocalFeatures(
+            frame.to_numpy(), x.to_numpy(), y.to_numpy(), values.reshape(len(rows), width)
+        )
+
+
+def read_features(path: Path | str) -> LocalFeatures:
+    """All the features in a `descriptors/{feature}.parquet` file."""
+    return FeatureFile(path).read()
+
+
+def _regroup(chunks: Iterable[LocalFeatures]) -> Iterator[LocalFeatures]:
+    """Join small chunks: a row group costs far more than a row."""
+    held: list[LocalFeatures] = []
+    rows = 0
+    for chunk in filter(len, chunks):
+        held.append(chunk)
+        rows += len(chunk)
+        if rows >= _CHUNK_ROWS:
+            yield LocalFeatures.concatenate(held)
+            held, rows = [], 0
+    if held:
+        yield LocalFeatures.concatenate(held)

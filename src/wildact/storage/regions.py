@@ -1,0 +1,30 @@
+"""Candidate regions on disk: one row for each region at each key frame."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from wildact.regions.candidates import Regions
+from wildact.schemas.features import BOX_FIELDS, REGIONS
+from wildact.storage.artifact import Artifact, read_artifact
+
+
+def write_regions(target: Artifact, regions: Regions) -> None:
+    count, length = regions.boxes.shape[:2]
+    columns = [
+        np.repeat(np.arange(count), length),
+        np.repeat(regions.prior, length),
+        np.tile(regions.frames, count),
+        *regions.boxes.reshape(-1, 4).T,
+    ]
+    table = pa.table(columns, REGIONS.names).cast(REGIONS, safe=False)
+    target.write(REGIONS, [table], {"frames": regions.frames.tolist()})
+
+
+def read_regions(path: Path | str) -> Regions:
+    table, info = read_artifact(path)
+    frames = np.array(info["frames"], np.int32)
+    boxes = np.stack([table[name].to_numpy() for name, _ in BOX_FIELDS], axis=1)
+    prior = table["prior"].to_numpy()[:: len(frames)]
+    return Regions(frames, boxes.reshape(-1, len(frames), 4), prior)

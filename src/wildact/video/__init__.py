@@ -1,0 +1,1 @@
+"""The one reading layer: every stage gets its frames here."""
