@@ -1,0 +1,1 @@
+"""Find a stereo rig from its own footage."""
