@@ -1,7 +1,20 @@
 """One entry of `encodings`."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from wildact.settings.base import Settings
+
+Divisions = Annotated[int, Field(ge=1, le=16)]
 
 
 class EncodingSettings(Settings):
-    pass
+    method: Literal["words", "fisher", "mean"]
+    size: int = Field(ge=1, le=40_000)
+    dimensions: int | None = Field(ge=1)
+    whiten: bool
+    position: float = Field(ge=0, le=100)
+    blocks: tuple[tuple[Divisions, Divisions, Divisions], ...] = Field(min_length=1)
+    root: bool
+    mirror: bool

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from wildact.features.local import Extent, LocalFeatures
 from wildact.schemas.features import FEATURES
 from wildact.storage.artifact import Artifact, open_artifact
 
 _CHUNK_ROWS = 8192
+_SAMPLED_CHUNKS = 3
 
 Mirror = Callable[[LocalFeatures, Extent], LocalFeatures]
 
@@ -53,15 +56,31 @@ class FeatureFile:
         return self._rows
 
     def __iter__(self) -> Iterator[LocalFeatures]:
+        return chain.from_iterable(self.views())
+
+    def views(self) -> Iterator[list[LocalFeatures]]:
+        """Each chunk, and with `mirror` its twin, which has the same features in the same order."""
         file, _ = open_artifact(self.path)
-        for group in range(file.num_row_groups):
-            chunk = self._unpack(file.read_row_group(group, use_threads=False))
-            yield chunk
-            if self._mirror:
-                yield self._mirror(chunk, self.extent)
+        return (self._views(file, group) for group in range(file.num_row_groups))
+
+    def sample(self, count: int, rng: np.random.Generator) -> LocalFeatures:
+        """`count` random features, or all there are. Of a long clip, only some chunks are read."""
+        file, _ = open_artifact(self.path)
+        groups = rng.permutation(file.num_row_groups)
+        sizes = np.array([file.metadata.row_group(group).num_rows for group in groups])
+        ends = np.cumsum(sizes * (2 if self._mirror else 1))
+        used = max(int(np.searchsorted(ends, count)) + 1, _SAMPLED_CHUNKS)
+        pool = LocalFeatures.concatenate(
+            [view for group in groups[:used] for view in self._views(file, group)]
+        )
+        return pool.take(rng.choice(len(pool), min(count, len(pool)), replace=False))
 
     def read(self) -> LocalFeatures:
         return LocalFeatures.concatenate([self._unpack(FEATURES.empty_table()), *self])
+
+    def _views(self, file: pq.ParquetFile, group: int) -> list[LocalFeatures]:
+        chunk = self._unpack(file.read_row_group(group, use_threads=False))
+        return [chunk, self._mirror(chunk, self.extent)] if self._mirror else [chunk]
 
     def _unpack(self, table: pa.Table) -> LocalFeatures:
         frame, x, y, rows = (column.combine_chunks() for column in table.columns)

@@ -1,0 +1,62 @@
+"""Probabilities from scores: a softmax whose temperature is fitted to held-out scores."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+# With nothing held out, a lead of one margin makes a class e times as likely.
+_DEFAULT_TEMPERATURE = 1.0
+# The search covers these multiples of the scores' own spread.
+_LOG_RANGE = (np.log(1e-2), np.log(1e2))
+_BISECTIONS = 14
+
+
+def softmax(scores: NDArray, temperature: float) -> NDArray[np.float64]:
+    """(N, C) probabilities. A score of -inf gives 0."""
+    scaled = np.asarray(scores, np.float64) / temperature
+    odds = np.exp(scaled - scaled.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def balanced_weights(labels: NDArray) -> NDArray[np.float64]:
+    """(N,) weights with mean 1, under which every class weighs the same."""
+    _, class_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return len(labels) / (len(sizes) * sizes[class_of])
+
+
+def fit_temperature(scores: NDArray, labels: NDArray) -> float:
+    """The temperature that makes the labels of (N, C) held-out scores most likely.
+
+    -inf marks a class that a clip's fold could not train. As in Platt's scaling, a label
+    counts as (N + 1) / (N + 2) certain, so a few correct clips never give certainty.
+    """
+    scores, labels = _informative(scores, labels)
+    known = np.isfinite(scores)
+    finite = np.where(known, scores, 0)
+    average = finite.sum(axis=1) / known.sum(axis=1)
+    centred = known * (finite - average[:, None])
+    if not centred.any():
+        return _DEFAULT_TEMPERATURE
+    spread = centred[known].std()
+    weights = balanced_weights(labels)
+    target = weights @ centred[np.arange(len(labels)), labels] * (1 - 2 / (len(labels) + 2))
+    # At the optimum the expected score equals the labels' own; it falls as temperature rises.
+    low, high = _LOG_RANGE
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        expected = weights @ (softmax(scores, spread * np.exp(middle)) * centred).sum(axis=1)
+        low, high = (middle, high) if expected > target else (low, middle)
+    return float(spread * np.exp((low + high) / 2))
+
+
+def held_out_loss(scores: NDArray, labels: NDArray) -> float:
+    """The class-balanced negative log likelihood of the labels, at the fitted temperature."""
+    scores, labels = _informative(scores, labels)
+    chances = softmax(scores, fit_temperature(scores, labels))[np.arange(len(labels)), labels]
+    return float(-balanced_weights(labels) @ np.log(np.maximum(chances, 1e-12)))
+
+
+def _informative(scores: NDArray, labels: NDArray) -> tuple[NDArray, NDArray]:
+    """The clips whose own class was scored, and at least one other."""
+    known = np.isfinite(scores)
+    rows = known[np.arange(len(labels)), labels] & (known.sum(axis=1) > 1)
+    return scores[rows], labels[rows]

@@ -1,0 +1,116 @@
+"""The whole-clip classifier: one-against-rest SVMs on a weighted sum of kernels, one a kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.classifiers.kernels import Vectors, batches, compare, gram, has_features, similarity
+from wildact.classifiers.probability import softmax
+from wildact.encoding.encoded import Sample
+from wildact.settings.svm import SvmSettings
+from wildact.storage.state import State
+
+# A clip without any feature lies on the margin of "the rest" for every class.
+_EMPTY_SCORE = -1.0
+
+
+@dataclass(frozen=True)
+class Term:
+    """What one kind adds to the scores: similarity to `anchors` @ coefficients + offsets.
+
+    anchors: (M, D), the training clips, or with the linear kernel one weight vector a class.
+    coefficients: (M, C). offsets: (C,).
+    """
+
+    kernel: str
+    rate: float
+    anchors: NDArray[np.float32]
+    coefficients: NDArray[np.float64]
+    offsets: NDArray[np.float64]
+
+    def scores(self, vectors: Vectors) -> NDArray[np.float64]:
+        table = compare(self.kernel, vectors, self.anchors)
+        scores = similarity(self.kernel, table, self.rate) @ self.coefficients + self.offsets
+        return scores * has_features(vectors)[:, None]
+
+
+@dataclass(frozen=True)
+class Svm:
+    """`summary` says what cross-validation chose."""
+
+    terms: dict[str, Term]
+    biases: NDArray[np.float64]
+    temperature: float
+    summary: dict[str, Any]
+
+    def state(self) -> State:
+        return vars(self) | {"terms": {name: vars(term) for name, term in self.terms.items()}}
+
+    def scores(self, samples: Sequence[Sample]) -> NDArray[np.float64]:
+        """(N, C); above 0 on a class's own side of its boundary."""
+        scores = np.tile(self.biases, (len(samples), 1))
+        described = np.zeros(len(samples), bool)
+        for name, term in self.terms.items():
+            vectors = _vectors(samples, name)
+            scores += term.scores(vectors)
+            described |= has_features(vectors)
+        scores[~described] = _EMPTY_SCORE
+        return scores
+
+    def probabilities(self, scores: NDArray) -> NDArray[np.float64]:
+        return softmax(scores, self.temperature)
+
+
+def fit(
+    samples: Sequence[Sample], labels: NDArray, groups: NDArray, settings: SvmSettings, seed: int
+) -> Svm:
+    """`labels` run from 0 to C - 1, and all occur. No held-out fold separates a group."""
+    # These bring in scikit-learn, which prediction does without.
+    from wildact.classifiers.machines import support_vector_machine
+    from wildact.classifiers.tuning import tune
+
+    kinds = {name: _vectors(samples, name) for name in samples[0].kinds}
+    choice = tune(kinds, labels, groups, settings, seed)
+    kernel = np.zeros((len(samples), len(samples)))
+    scalings = {}
+    for name, vectors in kinds.items():
+        table = compare(settings.kernel, vectors, vectors)
+        own = gram(settings.kernel, table, has_features(vectors), choice.gammas[name])
+        kernel += np.float32(choice.weights[name]) * own.matrix
+        scalings[name] = (own.means, own.gain * choice.weights[name], own.rate)
+    coefficients, biases = support_vector_machine(kernel, labels, choice.c)
+    terms = {
+        name: _term(settings.kernel, vectors, coefficients, *scalings[name])
+        for name, vectors in kinds.items()
+    }
+    summary = {"c": choice.c, "weights": choice.weights, "held_out_accuracy": choice.accuracy}
+    if settings.kernel != "linear":
+        summary["gamma"] = choice.gammas
+    return Svm(terms, biases, choice.temperature, summary)
+
+
+def load(state: State) -> Svm:
+    return Svm(**state | {"terms": {name: Term(**term) for name, term in state["terms"].items()}})
+
+
+def _vectors(samples: Sequence[Sample], kind: str) -> list[NDArray[np.float32]]:
+    return [sample.kinds[kind].whole for sample in samples]
+
+
+def _term(
+    kernel: str, vectors: Vectors, coefficients: NDArray, means: NDArray, gain: float, rate: float
+) -> Term:
+    """Fold the kernel's centring and scale into the coefficients."""
+    present = has_features(vectors)[:, None]
+    average = (coefficients * present).sum(axis=0) / max(present.sum(), 1)
+    coefficients = gain * present * (coefficients - average)
+    offsets = -means @ coefficients
+    if kernel != "linear":
+        return Term(kernel, rate, np.asarray(vectors), coefficients, offsets)
+    weights = sum(
+        coefficients[rows].T @ np.asarray(vectors[rows]) for rows in batches(len(vectors))
+    )
+    return Term(kernel, rate, np.asarray(weights, np.float32), np.eye(len(offsets)), offsets)

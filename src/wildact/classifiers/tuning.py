@@ -1,0 +1,136 @@
+"""Choose an SVM's settings, and the weights of the kinds of feature, by cross-validation.
+
+Candidates are averaged, each weighted by the likelihood that it gives the held-out labels. With
+many clips that is the best one. With few, whose best is mostly luck, it stays near the middle.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.classifiers.folds import assign_folds
+from wildact.classifiers.kernels import Vectors, compare, gram, has_features
+from wildact.classifiers.machines import least_squares_machine, support_vector_machine
+from wildact.classifiers.probability import balanced_weights, fit_temperature, held_out_loss
+from wildact.settings.svm import SvmSettings
+
+# The search's time grows with the cube of its clips, and more than these hardly move its result.
+_MAX_CLIPS = 2000
+# What a kind may weigh, as a share of the whole.
+_SHARES = (0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1)
+
+Machine = Callable[[NDArray, NDArray], tuple[NDArray, NDArray]]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`accuracy` is the mean over classes on held-out clips; None if none could be held out."""
+
+    c: float
+    gammas: dict[str, float]
+    weights: dict[str, float]
+    temperature: float
+    accuracy: float | None
+
+
+@dataclass(frozen=True)
+class _Validation:
+    labels: NDArray
+    folds: NDArray
+
+    def scores(self, kernel: NDArray, machine: Machine) -> NDArray:
+        """(N, C) held-out scores; -inf for a class that the other folds lack."""
+        scores = np.full((len(self.labels), self.labels.max() + 1), -np.inf)
+        for fold in np.unique(self.folds):
+            held = self.folds == fold
+            classes, labels = np.unique(self.labels[~held], return_inverse=True)
+            if len(classes) > 1:
+                columns = kernel.compress(~held, axis=1)
+                coefficients, biases = machine(columns[~held], labels)
+                scores[np.ix_(held, classes)] = columns[held] @ coefficients + biases
+        return scores
+
+    def loss(self, kernel: NDArray, machine: Machine = least_squares_machine) -> float:
+        return held_out_loss(self.scores(kernel, machine), self.labels)
+
+
+def tune(
+    kinds: Mapping[str, Vectors], labels: NDArray, groups: NDArray, settings: SvmSettings, seed: int
+) -> Choice:
+    rows = _search_rows(labels, seed)
+    labels = labels[rows]
+    # With more folds than a class has clips, the held-out clip's class would always be the rarest.
+    count = int(np.clip(np.median(np.bincount(labels)), 2, settings.folds))
+    validation = _Validation(labels, assign_folds(labels, groups[rows], count, seed))
+    gammas, kernels = {}, {}
+    for name, vectors in kinds.items():
+        gammas[name], kernels[name] = _tune_kernel([vectors[i] for i in rows], settings, validation)
+    weights = _weigh(np.stack(list(kernels.values())), validation)
+    kernel = np.tensordot(weights, list(kernels.values()), 1)
+    c = _average_scale(
+        settings.c, lambda c: validation.loss(kernel, partial(support_vector_machine, c=c))
+    )
+    scores = validation.scores(kernel, partial(support_vector_machine, c=c))
+    return Choice(
+        c,
+        gammas,
+        dict(zip(kinds, weights.tolist(), strict=True)),
+        fit_temperature(scores, labels),
+        _accuracy(scores, labels),
+    )
+
+
+def _search_rows(labels: NDArray, seed: int) -> NDArray[np.intp]:
+    """A random subset that takes from each class in turn, so that rare ones stay whole."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    turn = np.zeros(len(labels), int)
+    for label in np.unique(labels):
+        members = labels[shuffled] == label
+        turn[members] = np.arange(members.sum())
+    return np.sort(shuffled[np.argsort(turn, kind="stable")[:_MAX_CLIPS]])
+
+
+def _tune_kernel(
+    vectors: Vectors, settings: SvmSettings, validation: _Validation
+) -> tuple[float, NDArray[np.float32]]:
+    table = compare(settings.kernel, vectors, vectors)
+    at = partial(gram, settings.kernel, table, has_features(vectors))
+    gammas = settings.gamma[:1] if settings.kernel == "linear" else settings.gamma
+    gamma = _average_scale(gammas, lambda gamma: validation.loss(at(gamma).matrix))
+    return gamma, at(gamma).matrix
+
+
+def _weigh(kernels: NDArray[np.float32], validation: _Validation) -> NDArray[np.float32]:
+    """(kinds,) weights that sum to 1. Each kind in turn is weighed against the others together."""
+    count = len(kernels)
+    weights = np.full(count, 1 / count, np.float32)
+    shares = np.array(_SHARES, np.float32)[:, None]
+    # Two kinds have one ratio between them; more are swept twice.
+    for kind in range(count - 1) if count <= 2 else [*range(count)] * 2:
+        alone = np.eye(count, dtype=np.float32)[kind]
+        others = (weights + 1e-6) * (1 - alone)
+        candidates = shares * alone + (1 - shares) * others / others.sum()
+        losses = [validation.loss(np.tensordot(row, kernels, 1)) for row in candidates]
+        weights = _average(candidates, losses).astype(np.float32)
+    return weights
+
+
+def _average(candidates: NDArray, losses: Sequence[float]) -> NDArray:
+    return np.average(candidates, axis=0, weights=np.exp(min(losses) - np.array(losses)))
+
+
+def _average_scale(values: Sequence[float], loss: Callable[[float], float]) -> float:
+    if len(values) == 1:
+        return values[0]
+    return float(np.exp(_average(np.log(values), [loss(value) for value in values])))
+
+
+def _accuracy(scores: NDArray, labels: NDArray) -> float | None:
+    rows = np.isfinite(scores[np.arange(len(labels)), labels])
+    if not rows.any():
+        return None
+    correct = scores[rows].argmax(axis=1) == labels[rows]
+    return float(np.average(correct, weights=balanced_weights(labels[rows])))

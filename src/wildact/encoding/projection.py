@@ -1,0 +1,62 @@
+"""From one channel's raw descriptors to the points that an encoding sums."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.settings.encoding import EncodingSettings
+
+# Whitening adds this share of the mean variance, so that it does not blow up noise.
+_SHRINKAGE = 0.05
+_MAX_FIT_ROWS = 20_000
+_UNIFORM_DEVIATION = 12**-0.5
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Centres, scales, and optionally turns to principal axes. Components have mean variance 1.
+
+    centre: (D,). basis: (D, d), or None to keep the axes.
+    """
+
+    centre: NDArray[np.float64]
+    scale: float
+    basis: NDArray[np.float32] | None
+    position: float
+
+    @classmethod
+    def fit(cls, vectors: NDArray, settings: EncodingSettings) -> Self:
+        """`vectors` is (N, D), in random order."""
+        centred = vectors[:_MAX_FIT_ROWS].astype(np.float64)
+        centre = centred.mean(axis=0)
+        centred -= centre
+        scale = float(centred.std()) or float(np.abs(centre).max()) or 1.0
+        basis = None
+        if settings.whiten or settings.dimensions:
+            basis = _principal_axes((centred / scale).astype(np.float32), settings)
+        return cls(centre, scale, basis, settings.position)
+
+    def __call__(self, vectors: NDArray, places: NDArray) -> NDArray[np.float32]:
+        """(N, d) points from (N, D) vectors at (N, 3) places between 0 and 1."""
+        centred = vectors - self.centre.astype(np.result_type(vectors.dtype, np.float32))
+        centred /= self.scale
+        points = centred.astype(np.float32, copy=False)
+        if self.basis is not None:
+            points = points @ self.basis
+        if self.position:
+            return np.hstack([points, (places - 0.5) * (self.position / _UNIFORM_DEVIATION)])
+        return points
+
+
+def _principal_axes(centred: NDArray, settings: EncodingSettings) -> NDArray[np.float32]:
+    variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64) / len(centred))
+    variances = np.maximum(variances[::-1][: settings.dimensions], 0)
+    axes = axes[:, ::-1][:, : settings.dimensions]
+    gains = np.ones_like(variances)
+    if variances.any():
+        if settings.whiten:
+            gains /= np.sqrt(variances + _SHRINKAGE * variances.mean())
+        gains /= np.sqrt(np.mean(variances * gains**2))
+    return np.ascontiguousarray(axes * gains, np.float32)
