@@ -1,0 +1,45 @@
+"""What an experiment gives: predictions, evidence and scores; and the clips that it left out."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from wildact.schemas.features import BOX_FIELDS
+
+SCORE_PREFIX = "score_"
+
+EVIDENCE = pa.schema([("clip", pa.string()), ("frame", pa.int32()), *BOX_FIELDS])
+
+REJECTED = pa.schema([("clip", pa.string()), ("reason", pa.string())])
+
+# `class` is null in a row about all classes; `low` and `high` are null where there is no interval.
+METRICS = pa.schema(
+    [
+        ("metric", pa.string()),
+        ("class", pa.string()),
+        ("value", pa.float64()),
+        ("low", pa.float64()),
+        ("high", pa.float64()),
+    ]
+)
+
+
+def predictions_schema(classes: Sequence[str]) -> pa.Schema:
+    """`probability` is that of `predicted`; `fold` is set in cross-validated rows alone."""
+    return pa.schema(
+        [
+            ("clip", pa.string()),
+            ("label", pa.string()),
+            ("predicted", pa.string()),
+            ("probability", pa.float64()),
+            *[(SCORE_PREFIX + name, pa.float64()) for name in classes],
+            ("roi_similarity", pa.float64()),
+            ("fold", pa.int32()),
+        ]
+    )
+
+
+def scored_classes(schema: pa.Schema) -> list[str]:
+    """The classes that have a column of scores."""
+    columns = [name for name in schema.names if name.startswith(SCORE_PREFIX)]
+    return [name.removeprefix(SCORE_PREFIX) for name in columns]
