@@ -1,0 +1,39 @@
+"""Boxes and captions on video frames."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Colour = tuple[int, int, int]
+
+RIGHT: Colour = (40, 220, 110)
+WRONG: Colour = (255, 60, 50)
+UNLABELLED: Colour = (255, 255, 255)
+_INK: Colour = (16, 20, 24)
+
+
+def verdict_colour(label: str | None, predicted: str) -> Colour:
+    if label is None:
+        return UNLABELLED
+    return RIGHT if label == predicted else WRONG
+
+
+def draw_box(picture: NDArray[np.uint8], box: NDArray, colour: Colour) -> None:
+    """Outline x, y, width, height on an RGB picture, in place. NaN means that there is no box."""
+    if np.isnan(box).any():
+        return
+    thickness = max(2, round(min(picture.shape[:2]) / 180))
+    last = np.array(picture.shape[1::-1]) - 1
+    corners = np.rint([box[:2], box[:2] + box[2:] - 1]).clip(0, last).astype(int).tolist()
+    # A dark edge keeps the line visible on any background.
+    cv2.rectangle(picture, *corners, _INK, thickness + 2)
+    cv2.rectangle(picture, *corners, colour, thickness)
+
+
+def draw_caption(picture: NDArray[np.uint8], text: str, colour: Colour) -> None:
+    """Write in the top left corner of an RGB picture, in place."""
+    font, size = cv2.FontFace("sans"), max(12, min(picture.shape[:2]) // 16)
+    origin = (size // 2, size * 6 // 5)
+    _, _, width, _ = cv2.getTextSize((0, 0), text, origin, font, size)
+    picture[: size * 7 // 4, : width + size] = _INK
+    cv2.putText(picture, text, origin, colour, font, size)

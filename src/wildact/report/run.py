@@ -1,0 +1,65 @@
+"""What a report is made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import pyarrow as pa
+
+from wildact.dataset.clip import Clip
+
+Paper = Literal["hadfield2014", "shapovalova2012"]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`summary` is what the classifier chose; `rejected` gives a reason for each clip left out."""
+
+    name: str
+    description: str
+    predictions: Path
+    evidence: Path | None
+    metrics: Path
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    rejected: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ClipFiles:
+    """A clip and those of its artifacts that exist. `candidates` has a file for each kind."""
+
+    clip: Clip
+    footage: Path | None = None
+    calibration: Path | None = None
+    scene_flow: Path | None = None
+    candidates: Mapping[str, Path] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """CPU time is summed over the stage's jobs; memory is that of the largest."""
+
+    name: str
+    jobs: int
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+@dataclass(frozen=True)
+class Run:
+    """`title` names the data set, and `paper` adds that paper's own table to the report."""
+
+    title: str
+    experiments: Sequence[Experiment]
+    clips: Sequence[ClipFiles]
+    rejected: pa.Table
+    notes: Sequence[str]
+    settings: Mapping[str, Any]
+    versions: Mapping[str, str]
+    stages: Sequence[Stage]
+    cross_validated: bool
+    rendered_demo: bool
+    paper: Paper | None
+    seed: int
