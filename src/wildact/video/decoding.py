@@ -1,0 +1,87 @@
+"""Decodes one track of a video file, numbering its frames as a pass from the start would."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, dropwhile
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from wildact.video.container import open_container
+from wildact.video.faults import raise_if_machine_fault
+from wildact.video.views import Keyframe, Track
+
+# Transport streams have no index, so a seek may land just after the frame that was asked for.
+_SEEK_MARGINS_S = (0, 3)
+
+
+@dataclass
+class Losses:
+    """Packets that gave no picture, and whether the file broke off."""
+
+    packets: int = 0
+    broke_off: bool = False
+
+
+def decode(
+    path: str, track: Track, since: Keyframe | None = None, losses: Losses | None = None
+) -> Iterator[tuple[int, av.VideoFrame]]:
+    """Numbered frames, from `since` if the file can seek there, else from the start."""
+    losses = losses or Losses()
+    if since is not None and since.number > 0:
+        for margin in _SEEK_MARGINS_S:
+            with open_container(path) as container:
+                if frames := _seek(container, track, since.pts, margin, losses):
+                    yield from enumerate(frames, since.number)
+                    return
+    with open_container(path) as container:
+        yield from enumerate(_frames(container, track, losses))
+
+
+def packets(container: InputContainer, stream: VideoStream, losses: Losses) -> Iterator[av.Packet]:
+    """The stream's packets that hold data, for as far as the file can be read."""
+    try:
+        yield from (packet for packet in container.demux(stream) if packet.size)
+    except av.FFmpegError as error:
+        raise_if_machine_fault(error)
+        losses.broke_off = True
+
+
+def stream_of(container: InputContainer, track: Track) -> VideoStream:
+    return next(stream for stream in container.streams.video if stream.index == track.stream)
+
+
+def _seek(
+    container: InputContainer, track: Track, pts: int, margin: float, losses: Losses
+) -> Iterator[av.VideoFrame] | None:
+    stream = stream_of(container, track)
+    try:
+        container.seek(pts - int(margin / (stream.time_base or 1)), stream=stream)
+    except av.FFmpegError as error:
+        raise_if_machine_fault(error)
+        return None
+    frames = dropwhile(
+        lambda frame: frame.best_effort_timestamp is not None and frame.best_effort_timestamp < pts,
+        _frames(container, track, losses),
+    )
+    first = next(frames, None)
+    if first is None or first.best_effort_timestamp != pts:
+        return None
+    return chain([first], frames)
+
+
+def _frames(container: InputContainer, track: Track, losses: Losses) -> Iterator[av.VideoFrame]:
+    stream = stream_of(container, track)
+    codec = stream.codec_context
+    codec.thread_count = 1
+    if track.view_id is not None:
+        codec.options = {**codec.options, "view_ids": str(track.view_id)}
+    for packet in chain(packets(container, stream, losses), [None]):
+        try:
+            frames = codec.decode(packet)
+        except av.FFmpegError as error:
+            raise_if_machine_fault(error)
+            losses.packets += 1
+            continue
+        yield from frames

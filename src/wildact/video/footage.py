@@ -1,0 +1,72 @@
+"""What one checking pass found out about a clip, so that no later stage has to guess."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from wildact.dataset.clip import Source
+from wildact.features.local import Extent
+from wildact.schemas.footage import FOOTAGE
+from wildact.storage.artifact import Artifact, read_artifact
+from wildact.video.views import View
+
+
+@dataclass(frozen=True)
+class Footage:
+    """A readable clip.
+
+    `width` and `height` are those of the left view as a player shows it, bars included; `extent`
+    is the picture without them. `frames` (N,) are the file's decoded numbers, consecutive, and
+    `times` (N,) their true seconds, rising from 0. `right_frames` (N,) pairs the right view to them.
+    """
+
+    source: Source
+    width: int
+    height: int
+    frames: NDArray[np.int32]
+    times: NDArray[np.float64]
+    damaged_frames: int
+    blank: bool
+    extent: Extent
+    left: View
+    right: View | None
+    right_frames: NDArray[np.int32]
+
+    @property
+    def stereo(self) -> bool:
+        return self.right is not None
+
+
+def write_footage(target: Artifact, footage: Footage) -> None:
+    table = pa.table([footage.frames, footage.times, footage.right_frames], schema=FOOTAGE)
+    info = {
+        "width": footage.width,
+        "height": footage.height,
+        "stereo": footage.stereo,
+        "damaged_frames": footage.damaged_frames,
+        "blank": footage.blank,
+        "extent": asdict(footage.extent),
+        "left": asdict(footage.left),
+        "right": footage.right and asdict(footage.right),
+    }
+    target.write(FOOTAGE, [table], info)
+
+
+def read_footage(path: Path | str, source: Source) -> Footage:
+    table, info = read_artifact(path)
+    return Footage(
+        source=source,
+        width=info["width"],
+        height=info["height"],
+        frames=table["frame"].to_numpy(),
+        times=table["time"].to_numpy(),
+        damaged_frames=info["damaged_frames"],
+        blank=info["blank"],
+        extent=Extent(**info["extent"]),
+        left=View.from_json(info["left"]),
+        right=info["right"] and View.from_json(info["right"]),
+        right_frames=table["right_frame"].to_numpy(),
+    )

@@ -1,0 +1,98 @@
+"""The checking pass: decodes a clip once, and either describes it or rejects it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.dataset.clip import Source
+from wildact.errors import ClipRejected
+from wildact.features.local import Extent
+from wildact.settings.working import WorkingSettings
+from wildact.video.appearance import Appearance
+from wildact.video.faults import blaming
+from wildact.video.footage import Footage
+from wildact.video.layouts import Views, find_views
+from wildact.video.limits import check_length
+from wildact.video.pictures import Renderer
+from wildact.video.sampling import nearest
+from wildact.video.scanning import Scan, scan
+from wildact.video.views import View, by_track
+
+# Two cameras never stop together. Beyond both of these, the files are not of the same take.
+_LENGTH_SLACK_FRAMES, _LENGTH_SLACK_SHARE = 3.5, 0.05
+
+
+def inspect(source: Source, working: WorkingSettings) -> Footage:
+    """Raises `ClipRejected`, with the file's name and the cause."""
+    views = find_views(source)
+    scans, appearances = [], []
+    for path, shown in by_track(source, views.left, views.right):
+        sampler = _Sampler(shown, views)
+        with blaming(path):
+            scans.append(scan(path, shown[0].track, source, working.fps, sampler))
+        appearances += sampler.appearances
+    with blaming(source.video):
+        frames, times, right_frames = _timeline(scans[0], scans[-1], source.fps)
+    left, top, right, bottom = _content(appearances)
+    return Footage(
+        source=source,
+        width=views.width,
+        height=views.height,
+        frames=frames,
+        times=times,
+        damaged_frames=sum(found.damaged for found in scans),
+        blank=appearances[0].blank,
+        extent=Extent(left, top, right - left, bottom - top, int(frames[0]), int(frames[-1])),
+        left=replace(views.left, track=scans[0].track),
+        right=views.right and replace(views.right, track=scans[-1].track),
+        right_frames=right_frames,
+    )
+
+
+class _Sampler:
+    """Looks at every frame until one shows something, and then ever more rarely."""
+
+    def __init__(self, shown: Sequence[View], views: Views) -> None:
+        self.appearances = [Appearance(views.width, views.height) for _ in shown]
+        self._render = Renderer(shown, (views.width, views.height))
+        self._seen = self._due = 0
+
+    def __call__(self, frame: av.VideoFrame) -> None:
+        if self._seen >= self._due or self.appearances[0].blank:
+            for appearance, picture in zip(self.appearances, self._render(frame), strict=True):
+                appearance.add(picture)
+            self._due = self._seen + 4 + self._seen // 16
+        self._seen += 1
+
+
+def _content(appearances: Sequence[Appearance]) -> tuple[int, int, int, int]:
+    """One crop for both views, which loses none of either."""
+    lefts, tops, rights, bottoms = zip(*(each.content() for each in appearances), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def _timeline(left: Scan, right: Scan, fps: float | None) -> tuple[NDArray, NDArray, NDArray]:
+    """The left frames that have a partner, their true times, and the partners."""
+    times, right_times = (
+        np.arange(len(found.times)) / fps if fps else found.times - found.times[0]
+        for found in (left, right)
+    )
+    check_length(times[-1])
+    # Equal counts pair one to one, even if a header has the wrong rate.
+    if len(times) == len(right_times):
+        return left.frames, times, right.frames
+    shorter, longer = sorted((times[-1], right_times[-1]))
+    step = longer / max(min(len(times), len(right_times)) - 1, 1)
+    if shorter == 0 or longer - shorter > max(
+        _LENGTH_SLACK_FRAMES * step, _LENGTH_SLACK_SHARE * longer
+    ):
+        raise ClipRejected(
+            f"has two views of different length: {len(times)} frames in {times[-1]:.2f} s on the "
+            f"left, {len(right_times)} in {right_times[-1]:.2f} s on the right. If they start "
+            "together, set `end`"
+        )
+    kept = times <= right_times[-1] + step / 4
+    return left.frames[kept], times[kept], right.frames[nearest(right_times, times[kept])]

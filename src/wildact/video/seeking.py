@@ -1,0 +1,55 @@
+"""Finds a keyframe deep in a file, and its frame number, without decoding what lies before."""
+
+from contextlib import closing
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.dataset.clip import Source
+from wildact.dataset.signature import signature
+from wildact.video.container import open_container
+from wildact.video.decoding import Losses, decode, packets, stream_of
+from wildact.video.views import Keyframe, Track
+
+_CHECKED_FRAMES = 12
+
+
+def keyframe_before(path: str, track: Track, pts: float) -> Keyframe | None:
+    numbers, stamps = _keyframes(path, track, signature(Source(path)))
+    position = np.searchsorted(stamps, pts, side="right") - 1
+    return Keyframe(int(numbers[position]), int(stamps[position])) if position >= 0 else None
+
+
+@lru_cache(maxsize=8)
+def _keyframes(path: str, track: Track, _version: str) -> tuple[NDArray, NDArray]:
+    """The numbers and timestamps of all keyframes, kept for the next clip from the same file.
+
+    A frame's number is its packet's rank by timestamp. That is checked on the first frames, and
+    a file where it fails (two packets to a frame, or timestamps that repeat) offers no keyframes.
+    """
+    with closing(decode(path, track)) as frames:
+        head = [frame.best_effort_timestamp for _, frame in islice(frames, _CHECKED_FRAMES)]
+    stamps, keys = _packet_stamps(path, track)
+    if head and head[0] is not None:
+        stamps, keys = np.sort(stamps[stamps >= head[0]]), keys[keys >= head[0]]
+        in_order = (np.diff(stamps) > 0).all() and (np.diff(keys) > 0).all()
+        if in_order and stamps[: len(head)].tolist() == head:
+            return np.searchsorted(stamps, keys), keys
+    return np.empty(0), np.empty(0)
+
+
+def _packet_stamps(path: str, track: Track) -> tuple[NDArray, NDArray]:
+    """The timestamps of all packets that are shown, and of the keyframes among them."""
+    stamps, keys = [], []
+    with open_container(path) as container:
+        for packet in packets(container, stream_of(container, track), Losses()):
+            stamp = packet.dts if packet.pts is None else packet.pts
+            if stamp is None:
+                return np.empty(0), np.empty(0)
+            if not packet.is_discard:
+                stamps.append(stamp)
+                if packet.is_keyframe:
+                    keys.append(stamp)
+    return np.array(stamps), np.array(keys)

@@ -1,0 +1,78 @@
+"""Where in a source's files each eye's pictures are."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from wildact.dataset.clip import Source
+
+
+class Keyframe(NamedTuple):
+    """A frame that decoding can start from: its decoded number, and its timestamp in the file."""
+
+    number: int
+    pts: int
+
+
+class Orientation(NamedTuple):
+    """What turns a stored picture upright, in this order."""
+
+    transpose: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+
+class Part(NamedTuple):
+    """A rectangle, in shares of a picture's width and height."""
+
+    x: float = 0.0
+    y: float = 0.0
+    width: float = 1.0
+    height: float = 1.0
+
+    def within(self, outer: "Part") -> "Part":
+        return Part(
+            outer.x + self.x * outer.width,
+            outer.y + self.y * outer.height,
+            self.width * outer.width,
+            self.height * outer.height,
+        )
+
+
+WHOLE = Part()
+
+
+@dataclass(frozen=True)
+class Track:
+    """One sequence of pictures in a file: a stream, and for MV-HEVC one layer of it."""
+
+    stream: int = 0
+    view_id: int | None = None
+    keyframes: tuple[Keyframe, ...] = ()
+
+
+@dataclass(frozen=True)
+class View:
+    """One eye: a part of a track's upright pictures."""
+
+    track: Track
+    orientation: Orientation
+    part: Part = WHOLE
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        track = fields["track"]
+        keyframes = tuple(Keyframe(*keyframe) for keyframe in track["keyframes"])
+        return cls(
+            Track(track["stream"], track["view_id"], keyframes),
+            Orientation(*fields["orientation"]),
+            Part(*fields["part"]),
+        )
+
+
+def by_track(source: Source, left: View, right: View | None) -> list[tuple[str, list[View]]]:
+    """Each file to decode, with the views that one pass over it gives."""
+    if right is None:
+        return [(source.video, [left])]
+    if source.right is None and right.track == left.track:
+        return [(source.video, [left, right])]
+    return [(source.video, [left]), (source.right or source.video, [right])]

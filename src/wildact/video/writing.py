@@ -1,0 +1,50 @@
+"""Writes H.264 MP4 files that any player and browser shows."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from numpy.typing import NDArray
+
+from wildact.storage.atomic import atomic
+
+
+def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], fps: float, crf: int = 20) -> None:
+    """Stream one or more (H, W, 3) RGB frames to `path`. A lower `crf` is closer to them.
+
+    Players need even sizes, so an odd side repeats its last line.
+    """
+    pictures = map(_even_sized, frames)
+    first = next(pictures)
+    reformatter = VideoReformatter()
+    with (
+        atomic(path) as partial,
+        av.open(str(partial.absolute()), "w", "mp4", {"movflags": "+faststart"}) as container,
+    ):
+        stream = container.add_stream(
+            "libx264",
+            Fraction(fps).limit_denominator(1001),
+            {"crf": str(crf), "preset": "veryfast", "colorspace": "smpte170m"},
+        )
+        stream.height, stream.width = first.shape[:2]
+        stream.pix_fmt = "yuv420p"
+        stream.codec_context.thread_count = 1  # the same bytes on any machine
+        for picture in chain([first], pictures):
+            frame = reformatter.reformat(
+                av.VideoFrame.from_ndarray(picture, "rgb24"),
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU601,
+                dst_color_range=ColorRange.MPEG,
+                threads=1,
+            )
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+
+
+def _even_sized(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    height, width = picture.shape[:2]
+    return np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
