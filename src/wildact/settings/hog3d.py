@@ -1,7 +1,14 @@
 """Dense HOG3D."""
 
+from pydantic import Field, PositiveInt
+
 from wildact.settings.base import Settings
 
 
 class Hog3dSettings(Settings):
-    pass
+    smallest_px: float = Field(ge=12)
+    scales: int = Field(ge=1, le=12)
+    cell_frames: tuple[PositiveInt, ...] = Field(min_length=1)
+    stride_cells: int = Field(ge=1, le=4)
+    stride_frames: int = Field(ge=1)
+    speed_px: float = Field(gt=0)

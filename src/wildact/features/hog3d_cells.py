@@ -1,0 +1,100 @@
+"""Histograms of space-time gradients on a lattice of cells (Kläser et al., BMVC 2008).
+
+The picture is scaled until neighbouring pixels are the corners of one sub-block. Each sub-block
+then votes once, and every descriptor that covers a cell reads the same histogram.
+"""
+
+from itertools import product
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+SUB_BLOCKS = 3  # along each side of a cell
+
+_PHI = (1 + 5**0.5) / 2
+_AXES = np.array(
+    [(1, a, b) for a, b in product((1, -1), repeat=2)]
+    + [np.roll((0, 1 / _PHI, sign * _PHI), -turn) for turn in range(3) for sign in (1, -1)],
+    np.float32,
+) / np.float32(3**0.5)
+
+# Unit normals (x, y, t) of an icosahedron's faces; face k + 10 is opposite face k.
+FACES = np.concatenate([_AXES, -_AXES])
+
+# The cosine between neighbouring faces: a gradient along one normal votes for that face alone.
+_NEIGHBOUR_COSINE = np.float32(5**0.5 / 3)
+
+
+def cell_histograms(
+    before: NDArray[np.float32], after: NDArray[np.float32], time_weight: float
+) -> NDArray[np.float32]:
+    """(rows, columns, 20) mean votes of the sub-blocks in each cell, between two frames.
+
+    The frames are (3 rows + 1, 3 columns + 1). `time_weight` multiplies the change per frame, to
+    set it against the change per pixel.
+    """
+    height, width = before.shape
+    cells = np.empty((height // SUB_BLOCKS, width // SUB_BLOCKS, len(FACES)), np.float32)
+    _fill_cells(before, after, np.float32(time_weight), cells)
+    return cells
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _fill_cells(before: NDArray, after: NDArray, time_weight: np.float32, cells: NDArray) -> None:
+    # A row of sub-blocks at a time, x innermost, so that the loops are vectorised.
+    width = before.shape[1] - 1
+    gradient = np.empty((5, width), np.float32)
+    excess = np.empty((len(_AXES), width), np.float32)
+    votes = np.empty((len(FACES), width), np.float32)
+    for row in range(cells.shape[0]):
+        votes.fill(0)
+        for y in range(row * SUB_BLOCKS, (row + 1) * SUB_BLOCKS):
+            _row_gradients(before[y : y + 2], after[y : y + 2], time_weight, gradient)
+            _add_votes(gradient, excess, votes)
+        for column in range(cells.shape[1]):
+            for face in range(len(FACES)):
+                total = np.float32(0)
+                for x in range(SUB_BLOCKS):
+                    total += votes[face, column * SUB_BLOCKS + x]
+                cells[row, column, face] = total / np.float32(SUB_BLOCKS**2)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _row_gradients(before: NDArray, after: NDArray, time_weight: np.float32, out: NDArray) -> None:
+    """Rows 0 to 2: the mean gradient between each sub-block's eight corners. Row 3: its length."""
+    top, bottom, next_top, next_bottom = before[0], before[1], after[0], after[1]
+    quarter = np.float32(0.25)
+    for x in range(out.shape[1]):
+        a, b, c, d = top[x], top[x + 1], bottom[x], bottom[x + 1]
+        e, f, g, h = next_top[x], next_top[x + 1], next_bottom[x], next_bottom[x + 1]
+        out[0, x] = ((b - a) + (d - c) + (f - e) + (h - g)) * quarter
+        out[1, x] = ((c - a) + (d - b) + (g - e) + (h - f)) * quarter
+        out[2, x] = ((e - a) + (f - b) + (g - c) + (h - d)) * quarter * time_weight
+    for x in range(out.shape[1]):
+        out[3, x] = np.sqrt(out[0, x] * out[0, x] + out[1, x] * out[1, x] + out[2, x] * out[2, x])
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _add_votes(gradient: NDArray, excess: NDArray, votes: NDArray) -> None:
+    """Share each gradient's length among the faces, by how far its cosine passes the threshold."""
+    along_x, along_y, along_t = gradient[0], gradient[1], gradient[2]
+    length, share = gradient[3], gradient[4]
+    zero = np.float32(0)
+    share.fill(1e-20)
+    for axis in range(len(_AXES)):
+        normal_x, normal_y, normal_t = _AXES[axis, 0], _AXES[axis, 1], _AXES[axis, 2]
+        signed = excess[axis]
+        for x in range(len(length)):
+            projection = normal_x * along_x[x] + normal_y * along_y[x] + normal_t * along_t[x]
+            over = max(abs(projection) - _NEIGHBOUR_COSINE * length[x], zero)
+            share[x] += over
+            signed[x] = over if projection > zero else -over
+    for x in range(len(length)):
+        share[x] = length[x] / share[x]
+    for axis in range(len(_AXES)):
+        signed, front, back = excess[axis], votes[axis], votes[axis + len(_AXES)]
+        for x in range(len(length)):
+            vote = signed[x] * share[x]
+            front[x] += max(vote, zero)
+            back[x] += max(-vote, zero)

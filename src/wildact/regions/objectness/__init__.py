@@ -1,0 +1,1 @@
+"""Shapovalova's candidate regions: objectness boxes, clustered by colour."""

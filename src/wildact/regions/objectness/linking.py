@@ -1,0 +1,51 @@
+"""From a colour cluster, which has any number of boxes in a frame, to one steady box a frame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.regions.candidates import box_iou
+from wildact.regions.objectness.mean_shift import squared_distances
+from wildact.regions.objectness.scoring import Detections
+
+# Against objectness: the cost of a colour one bandwidth off, and of a jump to a disjoint box.
+_COLOUR_COST = 1.0
+_JUMP_COST = 4.0
+_NEIGHBOUR_SHARE = 0.25
+
+
+def link(
+    frames: Sequence[Detections], modes: NDArray, bandwidth: float
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """For each mode, the best path through the frames' boxes, by Viterbi's algorithm.
+
+    Returns (K, T, 4) smoothed boxes and the (K,) mean objectness along each path.
+    """
+    total = _fit(frames[0], modes, bandwidth)
+    sources = []
+    for earlier, frame in zip(frames, frames[1:], strict=False):
+        overlap = box_iou(frame.boxes[:, None], earlier.boxes)
+        options = total[:, None, :] + _JUMP_COST * overlap
+        source = options.argmax(axis=2)
+        total = np.take_along_axis(options, source[..., None], axis=2)[..., 0]
+        total += _fit(frame, modes, bandwidth) - total.max(axis=1, keepdims=True)
+        sources.append(source.astype(np.uint8))
+
+    path = [total.argmax(axis=1)]
+    for source in reversed(sources):
+        path.append(source[np.arange(len(modes)), path[-1]])
+    chosen = list(zip(frames, reversed(path), strict=True))
+    boxes = np.stack([frame.boxes[rows] for frame, rows in chosen], axis=1)
+    return _smooth(boxes), np.mean([frame.scores[rows] for frame, rows in chosen], axis=0)
+
+
+def _fit(frame: Detections, modes: NDArray, bandwidth: float) -> NDArray[np.float32]:
+    """(K, M): how well each box would serve each mode."""
+    distances = squared_distances(modes, frame.colours.astype(np.float32))
+    return frame.scores - _COLOUR_COST * distances / bandwidth**2
+
+
+def _smooth(boxes: NDArray[np.float32]) -> NDArray[np.float32]:
+    padded = np.pad(boxes, ((0, 0), (1, 1), (0, 0)), mode="edge")
+    return boxes + _NEIGHBOUR_SHARE * (padded[:, :-2] + padded[:, 2:] - 2 * boxes)
