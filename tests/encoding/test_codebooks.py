@@ -1,0 +1,172 @@
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pytest
+from scipy.sparse import issparse
+
+from wildact.encoding.codebooks import encode, fit_codebook, load_codebook
+from wildact.encoding.sampling import sample_features
+from wildact.encoding.store import read_encodings, write_encodings
+from wildact.errors import ClipRejected
+from wildact.features.local import Extent, LocalFeatures
+from wildact.regions.candidates import Regions
+from wildact.settings.defaults import defaults
+from wildact.settings.encoding import EncodingSettings
+from wildact.storage.artifact import Artifact
+from wildact.storage.features import FeatureFile, write_features
+from wildact.storage.state import flatten, unflatten
+
+EXTENT = Extent(0, 0, 100, 60, 0, 19)
+# The left half, and a region that is never there.
+REGIONS = Regions(
+    np.array([0]), np.float32([[[0, 0, 50, 60]], [[np.nan] * 4]]), np.ones(2, np.float32)
+)
+every_method = pytest.mark.parametrize("method", ["words", "fisher", "mean"])
+
+
+def settings(method, **changes):
+    plain = {"size": 5, "dimensions": 4, "whiten": True, "position": 0, "blocks": [[1, 1, 1]]}
+    return EncodingSettings(**plain | {"method": method, "root": False, "mirror": False} | changes)
+
+
+def features(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    x, y = rng.random((2, rows), np.float32)
+    frames = np.sort(rng.integers(20, size=rows, dtype=np.int32))
+    return LocalFeatures(frames, 100 * x, 60 * y, rng.integers(256, size=(rows, 9), dtype=np.uint8))
+
+
+def flip(chunk, extent):
+    return replace(chunk, x=extent.width - chunk.x, vector=chunk.vector[:, ::-1])
+
+
+def dense(rows):
+    return rows.toarray() if issparse(rows) else rows
+
+
+def whole(file, codebook):
+    return encode(file, [codebook], None)[0].whole
+
+
+@pytest.fixture
+def stored(tmp_path):
+    names = count()
+
+    def store(*chunks, mirror=None, channels=None):
+        path = tmp_path / f"{next(names)}.parquet"
+        write_features(Artifact(path), chunks, EXTENT, channels or {"a": 6, "b": 3})
+        return FeatureFile(path, mirror)
+
+    return store
+
+
+def test_the_default_entries_are_valid():
+    assert all(EncodingSettings(**entry) for entry in defaults()["encodings"].values())
+
+
+@every_method
+def test_a_region_or_block_is_encoded_as_a_clip_of_its_own_features(stored, method):
+    clip = features(400)
+    training = [stored(features(500, 1))]
+    plain = fit_codebook(training, settings(method, root=True), 0)
+    blocked = fit_codebook(training, settings(method, root=True, blocks=[[2, 1, 1], [1, 1, 2]]), 0)
+    [encoded] = encode(stored(clip), [blocked], REGIONS)
+    subsets = [clip.x < 50, clip.x >= 50, clip.frame < 10, clip.frame >= 10]
+    expected = [whole(stored(clip.take(rows)), plain) for rows in subsets]
+    np.testing.assert_allclose(encoded.whole, np.concatenate(expected) / 2, atol=1e-4)
+    np.testing.assert_allclose(dense(encoded.regions), [expected[0], 0 * expected[0]], atol=1e-4)
+    assert np.linalg.norm(encoded.whole) == pytest.approx(1)
+    assert issparse(encoded.regions) == (method == "words")
+
+
+@every_method
+def test_chunks_do_not_matter(stored, method):
+    chunks = [features(9000, seed) for seed in (1, 2)]
+    codebook = fit_codebook([stored(features(500))], settings(method, position=1), 0)
+    joined = stored(LocalFeatures.concatenate(chunks))
+    np.testing.assert_allclose(whole(stored(*chunks), codebook), whole(joined, codebook), atol=1e-3)
+
+
+@every_method
+def test_a_mirrored_clip_and_its_mirrored_region_encode_the_same(stored, method):
+    clip = features(300)
+    codebook = fit_codebook(
+        [stored(features(500, 1), mirror=flip)], settings(method, position=1), 0
+    )
+    right_half = replace(REGIONS, boxes=REGIONS.boxes + np.float32([50, 0, 0, 0]))
+    [first] = encode(stored(clip, mirror=flip), [codebook], REGIONS)
+    [second] = encode(stored(flip(clip, EXTENT), mirror=flip), [codebook], right_half)
+    np.testing.assert_allclose(first.whole, second.whole, atol=1e-4)
+    np.testing.assert_allclose(dense(first.regions), dense(second.regions), atol=1e-4)
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("dtype", "scale"), [("f2", 1), ("f4", 2.0**-70), ("f8", 2.0**200), ("i8", 1000)]
+)
+def test_type_and_scale_do_not_matter(stored, method, dtype, scale):
+    clips = [features(500), features(100, 1)]
+    scaled = [replace(clip, vector=clip.vector.astype(dtype) * scale) for clip in clips]
+    first, second = (
+        whole(stored(test), fit_codebook([stored(train)], settings(method), 0))
+        for train, test in (clips, scaled)
+    )
+    assert first @ second > 0.999
+
+
+@every_method
+def test_position_counts_only_when_asked(stored, method):
+    clip = features(300)
+    moved = replace(clip, y=clip.y / 10)
+    for position in (0, 2):
+        codebook = fit_codebook([stored(features(500, 1))], settings(method, position=position), 0)
+        agreement = whole(stored(clip), codebook) @ whole(stored(moved), codebook)
+        assert (agreement > 0.99) == (position == 0)
+
+
+@every_method
+@pytest.mark.parametrize("rows", [0, 1, 30])
+def test_too_few_features_reduce_the_codebook_with_a_note(stored, method, rows):
+    codebook = fit_codebook([stored(features(rows)), stored()], settings(method, size=40_000), 0)
+    assert bool(codebook.notes) == (method != "mean" or rows == 0)
+    assert np.linalg.norm(whole(stored(features(50, 1)), codebook)) == pytest.approx(1)
+    [empty] = encode(stored(), [codebook], REGIONS)
+    assert not empty.whole.any()
+    assert not dense(empty.regions).any()
+
+
+@every_method
+def test_identical_features_give_finite_values(stored, method):
+    file = stored(replace(features(400), vector=np.full((400, 9), 7, np.uint8)))
+    assert np.isfinite(whole(file, fit_codebook([file], settings(method), 0))).all()
+
+
+@every_method
+def test_codebooks_and_encodings_survive_storage(stored, method, tmp_path):
+    file = stored(features(500))
+    codebook = fit_codebook([file], settings(method), 0)
+    again = load_codebook(unflatten(*flatten(fit_codebook([file], settings(method), 0).state())))
+    first, second = encode(file, [codebook, again], REGIONS)
+    path = tmp_path / "encodings.parquet"
+    write_encodings(Artifact(path), {"all": second, "bare": replace(second, regions=None)})
+    read = read_encodings(path)
+    assert np.array_equal(read["all"].whole, first.whole)
+    assert np.array_equal(dense(read["all"].regions), dense(first.regions))
+    assert read["bare"].regions is None
+
+
+def test_features_of_another_width_are_refused(stored):
+    codebook = fit_codebook([stored(features(500))], settings("words"), 0)
+    narrow = stored(replace(features(5), vector=np.zeros((5, 4))), channels={"a": 4})
+    with pytest.raises(ClipRejected, match="4 values"):
+        whole(narrow, codebook)
+
+
+def test_long_clips_do_not_dominate_the_sample(stored):
+    files = [
+        stored(*[replace(features(rows), vector=np.full((rows, 9), index))] * chunks)
+        for index, (rows, chunks) in enumerate([(10, 1), (1000, 1), (9000, 5)])
+    ]
+    vectors, _ = sample_features(files, 1010, np.random.default_rng(0))
+    assert np.bincount(vectors[:, 0]).tolist() == [10, 500, 500]
