@@ -1,0 +1,1 @@
+"""Histograms of 3D motion (Hadfield et al. 2014, section 4)."""

@@ -1,0 +1,1 @@
+"""Dense 3D position and velocity from stereo video."""

@@ -1,0 +1,59 @@
+"""Scene flow for a whole clip, streamed: only a few frames are held at once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from wildact.errors import ClipRejected
+from wildact.geometry.rig import Rig
+from wildact.geometry.scene_flow.depth_rate import parallax_change
+from wildact.geometry.scene_flow.field import SceneFlow
+from wildact.geometry.scene_flow.lattice import Lattice, transform
+from wildact.geometry.scene_flow.steps import Step, linked_steps
+from wildact.geometry.scene_flow.views import stereo_views
+from wildact.settings.scene_flow import SceneFlowSettings
+from wildact.streams import windows
+from wildact.video.footage import Footage
+from wildact.video.frames import Frame, read_frames
+from wildact.video.viewport import viewport
+
+# Bounds the memory that a high-speed camera needs.
+_MAX_REACH_FRAMES = 12
+# A refined disparity is a match if its variance is under a third of a pixel, squared.
+_MIN_PRECISION = 9.0
+
+
+def estimate_scene_flow(
+    footage: Footage, rig: Rig, settings: SceneFlowSettings
+) -> Iterator[SceneFlow]:
+    """One field for each frame of the clip but the last."""
+    if not footage.stereo:
+        raise ClipRejected("scene flow needs two views. Give the clip a `right` or a `layout`")
+    if len(footage.frames) < 2:
+        raise ClipRejected("scene flow needs at least 2 frames, and the clip has 1")
+    view = viewport(footage.extent, settings.max_pixels, enlarge=False)
+    reach = round(settings.track_seconds / 2 / float(np.median(np.diff(footage.times))) - 0.5)
+    frames = read_frames(footage, view, stereo=True)
+    return scene_flow(frames, Lattice(rig, view), min(reach, _MAX_REACH_FRAMES))
+
+
+def scene_flow(frames: Iterable[Frame], lattice: Lattice, reach: int) -> Iterator[SceneFlow]:
+    """Motion in depth draws on `reach` more frames on each side of a pair."""
+    steps = linked_steps(stereo_views(frames, lattice))
+    for window, at in windows(steps, before=reach, after=reach + 1):
+        if at + 1 < len(window):
+            yield _field(window, at)
+
+
+def _field(window: Sequence[Step], at: int) -> SceneFlow:
+    step = window[at]
+    lattice, nodes = step.lattice, np.nonzero(step.moving)
+    start = np.column_stack([lattice.pixels[nodes], step.parallax[nodes]])
+    end = start + step.forward.offset[nodes]
+    end[:, 2] += parallax_change(window, at)
+    motion = np.zeros((*step.moving.shape, 3), np.float32)
+    motion[nodes] = transform(np.linalg.inv(lattice.warp(step.camera)), end) - start
+    matched = np.where(step.moving, step.precision > _MIN_PRECISION, step.matched)
+    seconds = window[at + 1].time - step.time
+    trusted = matched & step.forward.valid
+    return SceneFlow(lattice, step.frame, seconds, step.camera, step.parallax, motion, trusted)
