@@ -1,6 +1,6 @@
 """One row of a data set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Layout = Literal["side-by-side", "half-side-by-side", "top-bottom", "half-top-bottom", "multiview"]
@@ -30,3 +30,4 @@ class Clip:
     split: Split | None = None
     focal_px: float | None = None
     calibration: str | None = None
+    origin: str = field(default="", compare=False)  # for messages, such as "clips.csv, row 5"

@@ -1,23 +1,32 @@
 """Which files and folders are footage, judging by their names alone."""
 
 import os
+import re
+import unicodedata
 from pathlib import Path
 
 from natsort import natsorted, ns
 
-VIDEO_SUFFIXES = frozenset(
-    [".3g2", ".3gp", ".264", ".265", ".asf", ".avi", ".cine", ".dav", ".divx", ".dv", ".f4v", ".flv", ".gif", ".h264", ".h265", ".hevc", ".ivf", ".m2t", ".m2ts", ".m2v", ".m4v", ".mjpeg", ".mjpg", ".mk3d", ".mkv", ".mod", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogg", ".ogv", ".qt", ".rm", ".rmvb", ".ts", ".vob", ".webm", ".wmv", ".y4m"]
+_VIDEO = re.compile(
+    r"\.(3g[2p]|asf|avi|cine|dav|divx|dv|f[4l]v|gif|h?26[45]|hevc|ivf|m2ts?|m[24]v|mjpe?g|mk3d|mkv"
+    r"|mo[dv]|mp4|mpe?g|m?ts|mxf|nut|og[gv]|qt|rm|rmvb|vob|webm|wmv|y4m)$",
+    re.IGNORECASE,
 )
-STILL_SUFFIXES = frozenset([".bmp", ".jp2", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"])
+_STILL = re.compile(r"\.(bmp|jp2|jpe?g|p[gp]m|png|tiff?|webp)$", re.IGNORECASE)
+_SHEET = re.compile(r"\.(csv|tsv|txt|ods|xls[bmx]?)$", re.IGNORECASE)
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 
 def is_video(name: str) -> bool:
-    return _suffix(name) in VIDEO_SUFFIXES
+    return _VIDEO.search(name) is not None
 
 
 def is_still(name: str) -> bool:
-    return _suffix(name) in STILL_SUFFIXES
+    return _STILL.search(name) is not None
+
+
+def is_sheet(name: str) -> bool:
+    return _SHEET.search(name) is not None
 
 
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:
@@ -38,5 +47,6 @@ def is_frames(path: str) -> bool:
     return is_still(path) or Path(path).is_dir()
 
 
-def _suffix(name: str) -> str:
-    return name[name.rfind(".") :].lower()
+def as_text(name: str) -> str:
+    """A file's name may be in no encoding at all, and macOS spells accents apart from letters."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))

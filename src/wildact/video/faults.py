@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from wildact.dataset.media import as_text
 from wildact.errors import ClipRejected
 
 _MACHINE_FAULTS = {errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC}
@@ -18,6 +19,7 @@ def raise_if_machine_fault(error: Exception) -> None:
 @contextmanager
 def blaming(path: str) -> Iterator[None]:
     """Put the file's name before a rejection such as "is empty"."""
+    path = as_text(path)
     name = Path(path).name
     try:
         yield

@@ -20,7 +20,7 @@ class Footage:
 
     `width` and `height` are those of the left view as a player shows it, bars included; `extent`
     is the picture without them. `frames` (N,) are the file's decoded numbers, consecutive, and
-    `times` (N,) their true seconds, rising from 0. `right_frames` (N,) pairs the right view to them.
+    `times` (N,) their true seconds, rising from 0. `right_frames` (N,) are their partners.
     """
 
     source: Source

@@ -1,0 +1,112 @@
+"""Clips found on disk: class folders, and loose files."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from natsort import natsorted
+
+from wildact.dataset.clip import Clip, Source, Split
+from wildact.dataset.ids import IdMaker
+from wildact.dataset.media import as_text, entries, is_still, is_video
+from wildact.errors import WildactError
+
+RESULTS_MARK = ".wildact"
+_SPLITS: dict[str, Split] = {"train": "train", "test": "test"}
+_VALIDATION = {"val", "valid", "validation", "dev"}
+_EYE = re.compile(r"(.*_|)(left|right|depth)(\.\w+|)", re.IGNORECASE)
+_FEW_PICTURES = 10  # beside other clips, fewer are thumbnails
+
+
+def read_folder(root: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
+    """The first folder below `root`, or below its train/ and test/, names a clip's class."""
+    found = _footage(root, ())
+    if not found:
+        raise WildactError(f"{as_text(str(root))} holds no video and no folder of frames")
+    sources = _paired(found)
+    if len(sources) == 1 and root in (Path(sources[0].video), Path(sources[0].video).parent):
+        return read_files(found, ids)
+    places = [Path(source.video).relative_to(root).parts for source in sources]
+    tops = {parts[0] for parts in places if len(parts) > 1}
+    divided = _is_divided({top.lower() for top in tops})
+    if divided and (unused := sorted(top for top in tops if top.lower() not in _SPLITS)):
+        notes.append(f"Only train/ and test/ are read, and not {as_text('/, '.join(unused))}/.")
+    if pairs := sum(source.right is not None for source in sources):
+        notes.append(f"{pairs} clips were paired as stereo, because they are named left and right.")
+    clips = []
+    for source, parts in zip(sources, places, strict=True):
+        path = as_text("/".join(parts))
+        folders, split = path.split("/")[:-1], None
+        if divided and folders and (split := _SPLITS.get(folders.pop(0).lower())) is None:
+            continue
+        label = folders[0].strip() if folders else None
+        clips.append(Clip(ids.make(path), source, path, label, split, origin=path))
+    return clips
+
+
+def read_files(paths: Iterable[Path], ids: IdMaker) -> list[Clip]:
+    """Clips without labels. A left view brings its right one, even if that is not listed."""
+    listed = dict.fromkeys(paths)
+    partners = [partner for path in listed if (partner := _right_of(path)) and partner.exists()]
+    clips = []
+    for source in _paired(dict.fromkeys([*listed, *partners])):
+        path = as_text(source.video)
+        clips.append(Clip(ids.make(path), source, path, origin=path))
+    return clips
+
+
+def _is_divided(tops: set[str]) -> bool:
+    """A lone train/ among other folders is a class, of things on rails."""
+    return tops >= _SPLITS.keys() or bool(
+        tops & _SPLITS.keys() and tops <= _SPLITS.keys() | _VALIDATION
+    )
+
+
+def _footage(folder: Path, ancestors: tuple[Path, ...]) -> list[Path]:
+    """Video files and frame folders, in natural order."""
+    try:
+        real = folder.resolve()
+        if real in ancestors or (ancestors and (folder / RESULTS_MARK).exists()):
+            return []
+        listing = entries(folder)
+    except OSError as error:
+        raise WildactError(f"{as_text(str(folder))} cannot be read: {error.strerror}") from None
+    inner = [entry for entry in listing if entry.is_dir() or is_video(entry.name)]
+    found: list[Path] = []
+    for entry in natsorted(sorted(inner, key=lambda e: e.name), key=lambda e: e.name):
+        path = Path(entry.path)
+        found += _footage(path, (*ancestors, real)) if entry.is_dir() else [path]
+    pictures = sum(is_still(entry.name) for entry in listing)
+    has_video = any(is_video(path.name) for path in found)
+    if found and (has_video or pictures < max(_FEW_PICTURES, len(found) + 1)):
+        return found
+    return [folder] if pictures else []
+
+
+def _paired(paths: Iterable[Path]) -> list[Source]:
+    """`<id>_left` takes `<id>_right` as its right view, and `<id>_depth` beside them is no clip."""
+    names = {path: _EYE.fullmatch(path.name) for path in paths}
+    eyes = {
+        (path.parent, name[1], name[2].lower(), name[3].lower()): path
+        for path, name in names.items()
+        if name
+    }
+    with_left = {(folder, stem) for folder, stem, eye, _ in eyes if eye == "left"}
+    sources = []
+    for path, name in names.items():
+        right = None
+        if name:
+            folder, stem, eye, suffix = path.parent, name[1], name[2].lower(), name[3].lower()
+            if eye == "depth" and (folder, stem) in with_left:
+                continue
+            if eye == "right" and (folder, stem, "left", suffix) in eyes:
+                continue
+            right = eyes.get((folder, stem, "right", suffix)) if eye == "left" else None
+        sources.append(Source(str(path), str(right) if right else None))
+    return sources
+
+
+def _right_of(path: Path) -> Path | None:
+    name = _EYE.fullmatch(path.name)
+    word = name and {"left": "right", "Left": "Right", "LEFT": "RIGHT"}.get(name[2])
+    return path.with_name(f"{name[1]}{word}{name[3]}") if name and word else None

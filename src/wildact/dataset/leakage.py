@@ -1,0 +1,121 @@
+"""Keeps the same footage from sitting on both sides of a score."""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from wildact.dataset.clip import Clip
+from wildact.dataset.copies import originals
+
+_TOUCHING_S = 0.001  # one clip may end where the next starts
+
+
+class _Use(NamedTuple):
+    start: float
+    end: float
+    clip: Clip
+
+
+def separate(clips: Sequence[Clip], notes: list[str]) -> tuple[list[Clip], dict[str, str]]:
+    """The clips to use, and by id the reason for each one left out.
+
+    A training clip that overlaps a test clip is left out. Other clips that overlap get one group.
+    Clips without a label are neither trained on nor scored, so they change nothing.
+    """
+    shared = _shared_footage([clip for clip in clips if clip.label is not None])
+    left_out = {
+        training.id: f"shares footage with the test clip {test.id}, so it is not trained on"
+        for uses in shared
+        for training, test in _across_the_split(uses)
+    }
+    kept = [clip for clip in clips if clip.id not in left_out]
+    overlaps = [
+        pair
+        for uses in shared
+        for pair in _overlapping([use for use in uses if use.clip.id not in left_out])
+        if pair[0].group != pair[1].group
+    ]
+    if left_out:
+        notes.append(
+            f"Left out of training, because test clips have the same footage: {some(left_out)}."
+        )
+    if overlaps:
+        pairs = (f"{first.id} and {second.id}" for first, second in overlaps)
+        notes.append(f"These share footage, so their groups count as one: {some(pairs)}.")
+    merged = _merge_groups(overlaps)
+    if divided := _divided_groups(kept):
+        notes.append(
+            f"{len(divided)} groups have clips in both train and test, which may flatter the "
+            f"score: {some(divided)}."
+        )
+    return [replace(c, group=merged[c.group]) if c.group in merged else c for c in kept], left_out
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    listed = list(names)
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
+def _shared_footage(clips: Sequence[Clip]) -> list[list[_Use]]:
+    """For each recording that several clips use, those uses by start."""
+    files = [
+        (path, clip) for clip in clips for path in (clip.source.video, clip.source.right) if path
+    ]
+    original = originals(path for path, _ in files)
+    uses = defaultdict(list)
+    for path, clip in files:
+        start, end = clip.source.start or 0, clip.source.end or math.inf
+        uses[original.get(path, path)].append(_Use(start, end - _TOUCHING_S, clip))
+    return [
+        sorted(same, key=lambda use: (use.start, use.clip.id))
+        for same in uses.values()
+        if len(same) > 1
+    ]
+
+
+def _across_the_split(uses: Sequence[_Use]) -> Iterator[tuple[Clip, Clip]]:
+    tests = [use for use in uses if use.clip.split == "test"]
+    starts = [use.start for use in tests]
+    longest = list(accumulate(tests, lambda best, use: use if use.end > best.end else best))
+    for use in uses:
+        begun = bisect_left(starts, use.end) if use.clip.split == "train" else 0
+        if begun and longest[begun - 1].end > use.start:
+            yield use.clip, longest[begun - 1].clip
+
+
+def _overlapping(uses: Sequence[_Use]) -> Iterator[tuple[Clip, Clip]]:
+    """Enough pairs to connect all that overlap."""
+    longest = None
+    for use in uses:
+        if longest and use.start < longest.end:
+            yield longest.clip, use.clip
+        if not longest or use.end > longest.end:
+            longest = use
+
+
+def _merge_groups(pairs: Iterable[tuple[Clip, Clip]]) -> dict[str, str]:
+    parent: dict[str, str] = {}
+
+    def root(group: str) -> str:
+        while (above := parent.setdefault(group, group)) != group:
+            parent[group] = parent[above]
+            group = above
+        return group
+
+    for pair in pairs:
+        first, second = sorted(root(clip.group) for clip in pair)
+        parent[second] = first
+    return {group: root(group) for group in parent}
+
+
+def _divided_groups(clips: Sequence[Clip]) -> list[str]:
+    training, test = (
+        {clip.group for clip in clips if clip.split == split and clip.label is not None}
+        for split in ("train", "test")
+    )
+    return sorted(training & test)

@@ -1,0 +1,107 @@
+"""Turns what the user points at into one checked list of clips."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
+
+from wildact.dataset import ucf_sports
+from wildact.dataset.clip import Clip, Layout, Split
+from wildact.dataset.folders import read_files, read_folder
+from wildact.dataset.ids import IdMaker
+from wildact.dataset.leakage import separate, some
+from wildact.dataset.media import as_text, is_sheet, is_still, is_video
+from wildact.dataset.sheet import read_sheet
+from wildact.errors import WildactError
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`notes` are for the user. `left_out` gives, by id, why a listed clip is not in `clips`."""
+
+    clips: list[Clip]
+    notes: list[str]
+    left_out: dict[str, str]
+
+
+def read_dataset(paths: Path | Sequence[Path], layout: Layout | None = None) -> Dataset:
+    """The clips to train on, score and predict.
+
+    Either every clip has a `split` or none has, and one without a label is never in "train".
+    """
+    notes: list[str] = []
+    clips = _settle_splits(read_clips(paths, layout, notes), notes)
+    _check_labels(clips)
+    kept, left_out = separate(clips, notes)
+    return Dataset(kept, notes, left_out)
+
+
+def read_clips(paths: Path | Sequence[Path], layout: Layout | None, notes: list[str]) -> list[Clip]:
+    """Every clip in some sheets, folders and videos, as `predict` needs. Adds to `notes`.
+
+    `layout` is for the clips that have neither their own nor a right view.
+    """
+    given = [Path(os.path.abspath(p)) for p in ([paths] if isinstance(paths, Path) else paths)]  # noqa: PTH100 (keeps links)
+    ids = IdMaker()
+    clips: list[Clip] = []
+    loose = []
+    for path in dict.fromkeys(given):
+        if path.is_dir():
+            root = ucf_sports.find_root(path)
+            clips += ucf_sports.read_clips(root) if root else read_folder(path, ids, notes)
+        elif is_sheet(path.name):
+            clips += read_sheet(path, ids, notes)
+        elif is_video(path.name) or is_still(path.name) or path.exists():
+            loose.append(path)
+        else:
+            raise WildactError(f"there is no file or folder {as_text(str(path))}")
+    clips += read_files(loose, ids)
+    if not clips:
+        raise WildactError(f"{some(as_text(path.name) for path in given)} lists no clips")
+    _check_ids(clips)
+    return [_with_layout(clip, layout) for clip in clips] if layout else clips
+
+
+def _with_layout(clip: Clip, layout: Layout) -> Clip:
+    if clip.source.layout or clip.source.right:
+        return clip
+    return replace(clip, source=replace(clip.source, layout=layout))
+
+
+def _check_ids(clips: Sequence[Clip]) -> None:
+    """Ids name folders, and on macOS and Windows those ignore case."""
+    seen: dict[str, Clip] = {}
+    for clip in clips:
+        if (first := seen.setdefault(clip.id.casefold(), clip)) is not clip:
+            but = "" if first.id == clip.id else f", but for its case ({first.id!r})"
+            raise WildactError(
+                f"{clip.origin}: the id {clip.id!r} is repeated from {first.origin}{but}: "
+                "give each clip its own"
+            )
+
+
+def _check_labels(clips: Sequence[Clip]) -> None:
+    seen: dict[str, Clip] = {}
+    for clip in clips:
+        if clip.label is not None:
+            first = seen.setdefault("".join(clip.label.casefold().split()), clip)
+            if first.label != clip.label:
+                raise WildactError(
+                    f"{clip.origin}: the label {clip.label!r} differs only in case or spacing "
+                    f"from {first.label!r} in {first.origin}: spell them alike"
+                )
+
+
+def _settle_splits(clips: list[Clip], notes: list[str]) -> list[Clip]:
+    if not any(clip.split for clip in clips):
+        return clips
+    if blank := [clip.id for clip in clips if clip.label is not None and not clip.split]:
+        notes.append(f"These have a label but no `split`, so they are trained on: {some(blank)}.")
+    if idle := [clip.id for clip in clips if clip.label is None and clip.split == "train"]:
+        notes.append(f"These training clips have no label, so they are predicted: {some(idle)}.")
+    splits = ["test" if clip.label is None else clip.split or "train" for clip in clips]
+    return [
+        clip if clip.split == split else replace(clip, split=cast(Split, split))
+        for clip, split in zip(clips, splits, strict=True)
+    ]

@@ -1,0 +1,90 @@
+"""A sheet with one clip in each row."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from pathlib import Path
+from typing import cast, get_args
+
+from wildact.dataset import cells
+from wildact.dataset.clip import Clip, Layout, Source, Split
+from wildact.dataset.ids import IdMaker
+from wildact.dataset.media import as_text
+from wildact.dataset.table import Row, read_table
+
+MAX_ROWS = 200_000
+_COLUMNS = (
+    *("video", "right", "layout", "clip", "label", "split", "group"),
+    *("start", "end", "fps", "focal_px", "calibration"),
+)
+_LAYOUTS, _SPLITS = get_args(Layout), get_args(Split)
+_FPS_RANGE = 0.001, 1_000_000
+_FOCAL_RANGE = 20, 1_000_000  # below it lie millimetres, and 1,500 read with a decimal comma
+_ADDRESS = re.compile(r"[A-Za-z][\w+.-]+://")
+
+
+def read_sheet(path: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
+    rows = list(read_table(path, _COLUMNS, ["video"], MAX_ROWS))
+    folder = str(path.parent.resolve())
+    clips = [_clip(row, folder, ids) for row in rows]
+    spellings: dict[str | None, str | None] = {}
+    for row, clip in zip(rows, clips, strict=True):
+        typed = row.cells.get("label")
+        if (usual := spellings.setdefault(clip.label, typed)) != typed:
+            notes.append(
+                f"{row.place}: the label {typed!r} differs from {usual!r} only in spacing, so "
+                "they are one class."
+            )
+            break
+    return clips
+
+
+def _clip(row: Row, folder: str, ids: IdMaker) -> Clip:
+    if "video" not in row.cells:
+        cells.fail(row, "`video` is empty: name the file, or delete the row")
+    typed = row.cells["video"].strip()
+    source = Source(
+        video=_locate(row, typed, folder),
+        right=_optional_path(row, "right", folder),
+        layout=cast(Layout | None, cells.choice(row, "layout", _LAYOUTS)),
+        start=cells.seconds(row, "start"),
+        end=cells.seconds(row, "end"),
+        fps=cells.number(row, "fps", *_FPS_RANGE),
+    )
+    if source.right and source.layout:
+        cells.fail(row, "has both `right` and `layout`, which is for two views in one file")
+    if source.right == source.video:
+        cells.fail(row, "`right` is the same file as `video`: for two views in it, give `layout`")
+    if source.end is not None and source.end <= (source.start or 0):
+        cells.fail(row, f"`end` ({source.end:g} s) is not after `start` ({source.start or 0:g} s)")
+    video = as_text(posixpath.normpath(typed.replace("\\", "/")))
+    return Clip(
+        id=cells.name(row, "clip") or ids.make(video, source.start, source.end),
+        source=source,
+        group=cells.name(row, "group") or video,
+        label=cells.name(row, "label"),
+        split=cast(Split | None, cells.choice(row, "split", _SPLITS)),
+        focal_px=cells.number(row, "focal_px", *_FOCAL_RANGE),
+        calibration=_optional_path(row, "calibration", folder),
+        origin=row.place,
+    )
+
+
+def _optional_path(row: Row, column: str, folder: str) -> str | None:
+    typed = cells.optional(row, column)
+    return typed and _locate(row, typed, folder)
+
+
+def _locate(row: Row, typed: str, folder: str) -> str:
+    """The file, even if its path was typed on Windows or its accents were stored by macOS."""
+    if _ADDRESS.match(typed):
+        cells.fail(row, f"{typed!r} is an address, and only files are read: download it first")
+    if "\n" in typed or "\0" in typed:
+        cells.fail(row, f"{typed!r} is not a path: check the row's quotation marks")
+    path = typed.replace("\\", "/")
+    if path.startswith("~/"):
+        path = f"{Path.home()}{path[1:]}"
+    spellings = [path, typed, *(unicodedata.normalize(form, path) for form in ("NFC", "NFD"))]
+    paths = [posixpath.normpath(posixpath.join(folder, each)) for each in dict.fromkeys(spellings)]
+    return paths[0] if len(paths) == 1 else next(filter(os.path.exists, paths), paths[0])

@@ -1,0 +1,145 @@
+"""Rows of a CSV, TSV or workbook, found under their header wherever a spreadsheet put it."""
+
+import csv
+import datetime
+import io
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+import python_calamine
+
+from wildact.dataset.media import as_text
+from wildact.errors import WildactError
+
+MAX_BYTES = 200_000_000
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 50  # rows
+
+Cells = Sequence[str]
+
+
+class Row(NamedTuple):
+    """`place` is for messages, and counts as a spreadsheet does. `cells` are as typed."""
+
+    place: str
+    cells: dict[str, str]
+
+
+def read_table(
+    path: Path, columns: Collection[str], required: Collection[str], max_rows: int
+) -> Iterator[Row]:
+    """The rows that have something in one of `columns`. Other columns are ignored."""
+    name = as_text(path.name)
+    data = _read_bytes(path, name)
+    read = _worksheets if data.startswith(_WORKBOOK_MAGIC) else _splittings
+    candidates = [_Candidate(rows, columns) for rows in read(data, name)]
+    best = max(candidates, key=lambda candidate: candidate.fit(required), default=None)
+    if best is None or not set(required) <= set(best.header):
+        missing = [column for column in required if best is None or column not in best.header]
+        raise WildactError(
+            f"{name} has no column named {', '.join(f'`{column}`' for column in missing)}: "
+            f"its header should name some of {', '.join(columns)}"
+        )
+    for count, row in enumerate(best.rows(name), 1):
+        if count > max_rows:
+            raise WildactError(f"{name} has more than the limit of {max_rows:,} rows: divide it")
+        yield row
+
+
+class _Candidate:
+    """One worksheet, or one way to split the text, with the row most like a header."""
+
+    def __init__(self, rows: Iterator[Cells | csv.Error], columns: Collection[str]) -> None:
+        head = list(islice(rows, _HEADER_WITHIN))
+        names = [[] if isinstance(row, csv.Error) else list(map(_key, row)) for row in head] or [[]]
+        self._columns = set(columns)
+        self._above = max(range(len(names)), key=lambda n: len(self._columns & set(names[n])))
+        self._below = chain(head[self._above + 1 :], rows)
+        self.header = names[self._above]
+
+    def fit(self, required: Collection[str]) -> tuple[bool, int]:
+        return set(required) <= set(self.header), len(self._columns & set(self.header))
+
+    def rows(self, name: str) -> Iterator[Row]:
+        known = [(n, column) for n, column in enumerate(self.header) if column in self._columns]
+        for _, column in known:
+            if self.header.count(column) > 1:
+                raise WildactError(f"{name}, row {self._above + 1}: two columns are `{column}`")
+        for number, row in enumerate(self._below, self._above + 2):
+            place = f"{name}, row {number}"
+            if isinstance(row, csv.Error):
+                raise WildactError(f"{place}: cannot be read ({row}): check its quotation marks")
+            if "".join(row[len(self.header) :]).strip():
+                raise WildactError(
+                    f"{place}: has {len(row)} cells under a header of {len(self.header)}: put "
+                    "quotation marks around any value that holds the separator"
+                )
+            cells = {column: row[n] for n, column in known if n < len(row) and row[n].strip()}
+            # Sheets that were pasted together repeat their header.
+            if any(_key(text) != column for column, text in cells.items()):
+                yield Row(place, cells)
+
+
+def _key(cell: str) -> str:
+    return "_".join(cell.replace("\ufeff", "").lower().replace("-", " ").split())
+
+
+def _read_bytes(path: Path, name: str) -> bytes:
+    try:
+        if not path.is_file():
+            raise WildactError(f"there is no file {as_text(str(path))}")
+        if path.stat().st_size > MAX_BYTES:
+            raise WildactError(f"{name} is above the limit of {MAX_BYTES // 10**6} MB for a sheet")
+        return path.read_bytes()
+    except OSError as error:
+        raise WildactError(f"{name} cannot be read: {error.strerror}") from None
+
+
+def _splittings(data: bytes, name: str) -> Iterable[Iterator[Cells | csv.Error]]:
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise WildactError(f"{name} is not a sheet, or is damaged: save it as CSV UTF-8 or xlsx")
+    return [_split(text, delimiter) for delimiter in _DELIMITERS]
+
+
+def _split(text: str, delimiter: str) -> Iterator[Cells | csv.Error]:
+    """Errors are handed on, since one in a title, or under a wrong delimiter, does no harm."""
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        try:
+            yield from reader
+            return
+        except csv.Error as error:
+            yield error
+
+
+def _worksheets(data: bytes, name: str) -> Iterable[Iterator[Cells | csv.Error]]:
+    try:
+        book = python_calamine.load_workbook(io.BytesIO(data))
+        sheets = [book.get_sheet_by_name(title) for title in book.sheet_names]
+    except (python_calamine.CalamineError, OSError) as error:
+        raise WildactError(
+            f"{name} cannot be read as a workbook ({error}): save it again"
+        ) from None
+    return [
+        (list(map(_cell_text, row)) for row in sheet.iter_rows())
+        for sheet in sheets
+        if sheet.height
+    ]
+
+
+def _cell_text(value: object) -> str:
+    """Excel keeps whole numbers as floats, and makes a time of day of `00:01:30`."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.timedelta):
+        return str(value.total_seconds())
+    return str(value)
