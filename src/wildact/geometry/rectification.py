@@ -55,7 +55,7 @@ class Rectification:
         self.cx, self.cy = -float(low[0]), -float(low[1])
         self.cx_right = self.cx + float(left_centre[0] - self._right.rays(centre)[0, 0] * self.fx)
 
-        moved = np.abs([left - low - outline, right + (self.cx_right, self.cy) - outline])
+        moved = np.abs([left - low - outline, np.add(right, [self.cx_right, self.cy]) - outline])
         self.identity = bool(moved.max() < _IDENTITY_TOLERANCE_PX)
 
     @property

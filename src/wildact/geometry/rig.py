@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from wildact.errors import ClipRejected
 
-# A diagonal field of view of about 50 degrees, in the middle of what people film with.
-GENERIC_FOCAL_IN_DIAGONALS = 1.05
+# The photographer's "normal lens", in the middle of what people film with.
+GENERIC_FOCAL_IN_DIAGONALS = 1.0
 
 _DISTORTION_LENGTHS = (4, 5, 8, 12, 14)
 

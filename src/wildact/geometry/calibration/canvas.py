@@ -1,0 +1,70 @@
+"""Between the source's pixels and the coordinates that the rig is fitted in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.features.local import Extent
+from wildact.geometry.calibration import model
+from wildact.geometry.calibration.bundle import Segment
+from wildact.geometry.calibration.tracking import Tracks
+from wildact.geometry.rig import Rig, camera_matrix
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """Half diagonals from the picture's centre. `vertical` swaps x and y, for stacked cameras."""
+
+    extent: Extent
+    vertical: bool = False
+
+    @property
+    def centre(self) -> NDArray[np.float64]:
+        extent = self.extent
+        return np.array([extent.x + (extent.width - 1) / 2, extent.y + (extent.height - 1) / 2])
+
+    @property
+    def unit(self) -> float:
+        return float(np.hypot(self.extent.width, self.extent.height) / 2)
+
+    def segment(self, tracks: Tracks, rig: NDArray) -> Segment:
+        """The tracks, with a still camera and each point about where its first pair puts it."""
+        places = ((tracks.points - self.centre) / self.unit)[..., self._axes[:2]]
+        precision = (self.unit / tracks.error)[..., self._axes[:2]]
+        origins = rig[model.CENTRE] + [[0], [1]] * rig[model.SHIFT]
+        left, right = model.undistort(places[0] - origins, rig[model.DISTORTION]).swapaxes(0, 1)
+        focal = np.exp(rig[model.LOG_FOCAL])
+        rays = np.column_stack([right, np.full(len(right), focal)]) @ model.relative_pose(rig)[0]
+        disparity = left[:, 0] - focal * rays[:, 0] / rays[:, 2]
+        return Segment(
+            seen=np.ascontiguousarray(places.transpose(2, 3, 0, 1)),
+            precision=np.ascontiguousarray(precision.transpose(2, 3, 0, 1)),
+            poses=np.zeros((len(places), model.POSE_SIZE)),
+            points=np.vstack([left.T, disparity]),
+            noise=np.ones((len(places), 1)),
+        )
+
+    def rig(self, parameters: NDArray, swapped: bool) -> Rig:
+        """In source pixels and baselines. `swapped` puts the right camera on the left."""
+        rotation, translation = model.relative_pose(parameters)
+        translation *= (-1 if swapped else 1) / np.linalg.norm(translation)
+        cameras = []
+        for view in (0, 1):
+            focal = np.exp(parameters[model.LOG_FOCAL] + view * parameters[model.LOG_FOCAL_RATIO])
+            centre = (parameters[model.CENTRE] + view * parameters[model.SHIFT])[self._axes[:2]]
+            cameras.append(camera_matrix(focal * self.unit, *(self.centre + centre * self.unit)))
+            cameras.append(_opencv_distortion(parameters[model.DISTORTION], focal))
+        return Rig(*cameras, rotation[self._axes][:, self._axes], translation[self._axes])
+
+    @property
+    def _axes(self) -> list[int]:
+        return [1, 0, 2] if self.vertical else [0, 1, 2]
+
+
+def _opencv_distortion(distortion: float, focal: float) -> NDArray[np.float64]:
+    """The division model in OpenCV's rational form: a Padé approximant of 2 / (1 + √(1 − 4 k r²))."""
+    if not distortion:
+        return np.zeros(5)
+    k = distortion * focal**2
+    return np.array([-5 * k, 6 * k**2, 0, 0, -(k**3), -6 * k, 10 * k**2, -4 * k**3])

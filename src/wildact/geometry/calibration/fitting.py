@@ -1,0 +1,211 @@
+"""Fit each design of rig to one shot: first to its pairs, then to its motion as well."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.features.local import Extent
+from wildact.geometry.calibration import model, paper
+from wildact.geometry.calibration.bundle import Fit, Prior, Segment, adjust, locate
+from wildact.geometry.calibration.canvas import Canvas
+from wildact.geometry.calibration.designs import ANY, DESIGNS, Design
+from wildact.geometry.calibration.survey import MIN_MATCHES, Shot
+from wildact.geometry.calibration.tracking import Tracks
+
+_MAX_PAIRS = 800
+_GOOD_FIT_PX = 0.3
+_STILL_PX = 0.5
+_MAX_TRACK_RESIDUAL_PX = 1.0
+# A track is background if its worst squared residual is within this many medians.
+_BACKGROUND = 15.0
+_MIN_ZOOM = 0.01
+# Designs this far behind the best in log evidence are not fitted again.
+_HOPELESS = 6.0
+
+# Neighbouring points share errors (the codec's, the lens's), so a thousand are not worth a thousand
+# independent ones. Variances are multiplied by the factor, and by 1 + points / saturation.
+_PAIR_FACTOR, _PAIR_SATURATION = 1.0, 400
+_TRACK_FACTOR, _TRACK_SATURATION = 2.0, 400
+
+
+@dataclass(frozen=True)
+class Candidate:
+    design: Design
+    prior: Prior
+    fit: Fit
+
+    @property
+    def log_weight(self) -> float:
+        return self.fit.log_evidence + float(np.log(self.design.share))
+
+
+@dataclass(frozen=True)
+class Fits:
+    """still: from the pairs alone. moving: from the motion too, if there is any that fits.
+
+    zoom: the lowest and highest log focal length in the shot, less the one that was fitted.
+    """
+
+    canvas: Canvas
+    still: list[Candidate]
+    moving: list[Candidate]
+    zoom: tuple[float, float]
+
+    def residual_px(self, fit: Fit) -> float:
+        return min(residual_px(fit.rig, segment, self.canvas) for segment in fit.segments)
+
+
+def fit_shot(shot: Shot, extent: Extent, log_focal: float, log_focal_spread: float) -> Fits:
+    """The prior on the focal length is in half diagonals; a spread of 0 fixes it."""
+    priors = {design: design.prior(log_focal, log_focal_spread) for design in DESIGNS}
+    canvas, first = _first_fit(shot, extent, priors[ANY])
+    pairs = _trusted(first.segments[0], _PAIR_FACTOR, _PAIR_SATURATION)
+    still = _candidates(first.rig, [pairs], priors)
+    best = max(still, key=lambda candidate: candidate.log_weight)
+
+    found = [_background(each, canvas, best.fit.rig, shot.pixel) for each in shot.tracks]
+    segments = [segment for segment in found if segment is not None]
+    if not segments:
+        return Fits(canvas, still, [], (0, 0))
+    loose = adjust(
+        best.fit.rig,
+        [*best.fit.segments, *segments],
+        replace(priors[ANY], zooms=True),
+        6,
+        anneal=True,
+    )
+    pairs = replace(loose.segments[0], noise=pairs.noise)
+    segments = [_trusted(each, _TRACK_FACTOR, _TRACK_SATURATION) for each in loose.segments[1:]]
+
+    if _zooms(loose.rig, segments, priors[ANY]):
+        segments, zoom = _chain_zooms(segments)
+        priors = {design: replace(prior, zooms=True) for design, prior in priors.items()}
+        return Fits(canvas, still, _candidates(loose.rig, segments, priors), zoom)
+    hopeful = {
+        each.design: each.prior
+        for each in still
+        if each.log_weight > best.log_weight - _HOPELESS or each.design is ANY
+    }
+    segments = [pairs, *map(_without_zoom, segments)]
+    return Fits(canvas, still, _candidates(loose.rig, segments, hopeful), (0, 0))
+
+
+def residual_px(rig: NDArray, segment: Segment, canvas: Canvas) -> float:
+    """The median distance between where a point is seen and where the fit puts it."""
+    distances = np.sqrt((segment.residuals(rig) ** 2).sum(axis=(0, 1)))
+    return float(np.median(distances[segment.visible]) * canvas.unit)
+
+
+def _first_fit(shot: Shot, extent: Extent, prior: Prior) -> tuple[Canvas, Fit]:
+    """Start from parallel cameras; if that fits badly, from stacked ones and the paper's pose too."""
+    count = shot.pairs.points.shape[1]
+    pairs = shot.pairs.take(np.linspace(0, count - 1, min(count, _MAX_PAIRS)).astype(int))
+
+    def attempt(canvas: Canvas, rig: NDArray) -> tuple[float, Canvas, Fit]:
+        fit = adjust(rig, [canvas.segment(pairs, rig)], prior, 12, anneal=True)
+        return residual_px(fit.rig, fit.segments[0], canvas), canvas, fit
+
+    apart = np.abs(pairs.points[0, :, 1] - pairs.points[0, :, 0]).mean(axis=0)
+    canvases = [Canvas(extent)] + [Canvas(extent, vertical=True)] * bool(apart[1] > apart[0])
+    attempts = [attempt(canvas, prior.mean) for canvas in canvases]
+    if min(residual for residual, _, _ in attempts) > _GOOD_FIT_PX * shot.pixel:
+        attempts += [attempt(canvas, _paper_start(pairs, canvas, prior)) for canvas in canvases]
+
+    def badness(attempt: tuple[float, Canvas, Fit]) -> float:
+        residual, canvas, fit = attempt
+        oddness = ((fit.rig / np.where(prior.spread, prior.spread, np.inf))[1:] ** 2).sum() / 2
+        return 50 * np.log(residual + 0.01 * shot.pixel) + oddness + 3 * canvas.vertical
+
+    return min(attempts, key=badness)[1:]
+
+
+def _paper_start(pairs: Tracks, canvas: Canvas, prior: Prior) -> NDArray:
+    matches = canvas.segment(pairs, prior.mean).seen[:, :, 0].transpose(2, 0, 1) * canvas.unit
+    fundamental, inliers = paper.epipolar_geometry(matches, 0.005 * canvas.unit, 0)
+    rig = prior.mean.copy()
+    if len(inliers) >= MIN_MATCHES:
+        focal = np.exp(rig[model.LOG_FOCAL]) * canvas.unit
+        rotation, _ = paper.relative_pose(fundamental, inliers, focal)
+        rig[model.ROTATION] = cv2.Rodrigues(rotation)[0].ravel().clip(-1, 1)
+    return rig
+
+
+def _candidates(
+    rig: NDArray, segments: Sequence[Segment], priors: dict[Design, Prior]
+) -> list[Candidate]:
+    return [
+        Candidate(design, prior, adjust(rig, segments, prior, 10))
+        for design, prior in priors.items()
+    ]
+
+
+def _background(tracks: Tracks, canvas: Canvas, rig: NDArray, pixel: float) -> Segment | None:
+    """The tracks that move as one rigid scene, with their poses; None if that scene is still."""
+    tracks = tracks.take(tracks.seen[1:, :, 0].any(axis=0))
+    keys = tracks.seen[..., 0].sum(axis=1) >= MIN_MATCHES
+    tracks = Tracks(tracks.points[keys], tracks.error[keys])
+    if keys.sum() < 2 or _motion(tracks) < _STILL_PX * pixel:
+        return None
+    segment = locate(rig, canvas.segment(tracks, rig), zooms=True, iterations=5)
+    held = Prior(rig, np.zeros_like(rig), zooms=True)
+    (segment,) = adjust(rig, [segment], held, 3, anneal=True).segments
+    rigid = (segment.squared(rig) / segment.noise).max(axis=0) < _BACKGROUND
+    segment = segment.take(rigid)
+    if segment.visible.sum(axis=1).min() < MIN_MATCHES:
+        return None
+    return segment
+
+
+def _motion(tracks: Tracks) -> float:
+    """The furthest that most points move from their first place."""
+    moved = np.linalg.norm(tracks.points[:, :, 0] - tracks.points[0, :, 0], axis=2)
+    return max(
+        np.quantile(row[seen], 0.3) for row, seen in zip(moved, tracks.seen[..., 0], strict=True)
+    )
+
+
+def _trusted(segment: Segment, factor: float, saturation: float) -> Segment:
+    """The segment, with its residuals weighed by the noise that they themselves show."""
+    frames, count = segment.visible.shape
+    noise = np.full_like(segment.noise, np.median(segment.noise))
+    freedom = 4 - 3 / frames
+    variance = noise[0, 0] / (freedom * (1 - 2 / (9 * freedom)) ** 3)  # chi-squared's median
+    return replace(segment, noise=noise, trust=1 / (variance * factor * (1 + count / saturation)))
+
+
+def _zooms(rig: NDArray, segments: Sequence[Segment], prior: Prior) -> bool:
+    """Whether a changing focal length explains the tracks far better than a fixed one."""
+    if np.ptp(_zoom_path(segments)) < _MIN_ZOOM:
+        return False
+    free = adjust(rig, segments, replace(prior, zooms=True), 3)
+    fixed = adjust(rig, [_without_zoom(each) for each in segments], prior, 6)
+    return fixed.cost - free.cost > 5 + 2 * len(_zoom_path(segments))
+
+
+def _zoom_path(segments: Sequence[Segment]) -> NDArray:
+    """The log zoom at every key frame, from the first."""
+    return np.cumsum(
+        np.concatenate([np.diff(each.poses[:, model.ZOOM], prepend=0) for each in segments])
+    )
+
+
+def _chain_zooms(segments: Sequence[Segment]) -> tuple[list[Segment], tuple[float, float]]:
+    """Measure every key frame's zoom from the shot's median one."""
+    path = _zoom_path(segments)
+    path -= np.median(path)
+    chained, first = [], 0
+    for segment in segments:
+        poses = segment.poses.copy()
+        poses[:, model.ZOOM] += path[first]
+        chained.append(replace(segment, poses=poses, points=segment.points / np.exp(path[first])))
+        first += len(poses)
+    return chained, (float(path.min()), float(path.max()))
+
+
+def _without_zoom(segment: Segment) -> Segment:
+    poses = segment.poses.copy()
+    poses[:, model.ZOOM] = 0
+    return replace(segment, poses=poses)
