@@ -8,13 +8,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wildact.regions.objectness.windows import Windows, window_sums
+from wildact.regions.objectness.windows import Windows
 
 # The side of each spectral-residual map, and the level above which a pixel is salient.
 _SALIENCY_SCALES = ((16, 0.43), (24, 0.32), (32, 0.34), (48, 0.35), (64, 0.26))
 _LAB_BINS = (4, 8, 8)
-_SURROUND_SHARE = 0.25
-_BORDER_SHARE = 0.08
 _CANNY_THRESHOLDS = (60, 150)
 _SEGMENT_SIGMA, _SEGMENT_K, _SEGMENT_PX = 0.5, 250.0, 40
 # Slower pixels are never taken as fully moving: their flow is mostly noise.
@@ -24,14 +22,14 @@ _NOISE_PX = 0.3
 def saliency(picture: NDArray[np.uint8], windows: Windows) -> NDArray[np.float32]:
     """The salient mass in a window times the salient share of its area, over five scales."""
     height, width = picture.shape[:2]
-    scores = np.zeros(len(windows.corners), np.float32)
+    scores = np.zeros(len(windows.whole.areas), np.float32)
     for side, threshold in _SALIENCY_SCALES:
         level = _spectral_residual(cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA))
         level = cv2.resize(level, (width, height))
         salient = level >= threshold
-        mass = window_sums(windows.sum_table(level * salient), windows.corners)
-        scores += mass * window_sums(windows.sum_table(salient), windows.corners) / windows.areas
-    return scores
+        mass = windows.whole.sums(windows.sum_table(level * salient))
+        scores += mass * windows.whole.sums(windows.sum_table(salient))
+    return scores / windows.whole.areas
 
 
 def _spectral_residual(square: NDArray) -> NDArray[np.float32]:
@@ -48,20 +46,19 @@ def colour_contrast(picture: NDArray[np.uint8], windows: Windows) -> NDArray[np.
     lab = cv2.cvtColor(picture, cv2.COLOR_RGB2Lab).astype(np.intp)
     bins = np.ravel_multi_index(tuple(np.moveaxis(lab * _LAB_BINS >> 8, -1, 0)), _LAB_BINS)
     used = np.cumsum(np.bincount(bins.ravel()) > 0) - 1
-    surround = windows.grown(_SURROUND_SHARE)
-    ring_areas = windows.to_pixels(surround)[:, 2:].prod(axis=1) - windows.areas
-    scores = np.zeros(len(surround), np.float32)
+    whole, surround = windows.whole, windows.surround
+    ring_areas = surround.areas - whole.areas
+    scores = np.zeros(len(ring_areas), np.float32)
     table = windows.count_table(used[bins])
-    _ring_distances(table, windows.corners, surround, windows.areas, ring_areas, scores)
+    _ring_distances(table, whole.corners, surround.corners, whole.areas, ring_areas, scores)
     return scores
 
 
 def edge_density(picture: NDArray[np.uint8], windows: Windows) -> NDArray[np.float32]:
     """Canny edge pixels just inside a window's border, per pixel of that band."""
     table = windows.sum_table(cv2.Canny(picture, *_CANNY_THRESHOLDS) > 0)
-    inner = windows.grown(-_BORDER_SHARE)
-    band_areas = windows.areas - windows.to_pixels(inner)[:, 2:].prod(axis=1)
-    return (window_sums(table, windows.corners) - window_sums(table, inner)) / band_areas
+    whole, core = windows.whole, windows.core
+    return (whole.sums(table) - core.sums(table)) / (whole.areas - core.areas)
 
 
 def straddling(picture: NDArray[np.uint8], windows: Windows) -> NDArray[np.float32]:
@@ -69,9 +66,10 @@ def straddling(picture: NDArray[np.uint8], windows: Windows) -> NDArray[np.float
     segmenter = cv2.ximgproc.segmentation.createGraphSegmentation(
         _SEGMENT_SIGMA, _SEGMENT_K, _SEGMENT_PX
     )
-    straddled = np.empty(len(windows.corners), np.float32)
-    _straddled(windows.count_table(segmenter.processImage(picture)), windows.corners, straddled)
-    return 1 - straddled / windows.areas
+    straddled = np.empty(len(windows.whole.areas), np.float32)
+    table = windows.count_table(segmenter.processImage(picture))
+    _straddled(table, windows.whole.corners, straddled)
+    return 1 - straddled / windows.whole.areas
 
 
 def motion(residual: NDArray[np.float32], windows: Windows) -> NDArray[np.float32]:
@@ -80,8 +78,8 @@ def motion(residual: NDArray[np.float32], windows: Windows) -> NDArray[np.float3
     typical, fast = np.quantile(speed[::2, ::2], (0.5, 0.97))
     moving = np.clip((speed - typical) / max(0.5 * (fast - typical), _NOISE_PX), 0, 1)
     table = windows.sum_table(moving)
-    inside = window_sums(table, windows.corners)
-    return inside / (windows.areas + table[-1, -1] - inside)
+    inside = windows.whole.sums(table)
+    return inside / (windows.whole.areas + table[-1] - inside)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -93,7 +91,7 @@ def _ring_distances(
     ring_areas: NDArray,
     out: NDArray,
 ) -> None:
-    inner, outer = np.empty(table.shape[2], np.float32), np.empty(table.shape[2], np.float32)
+    inner, outer = np.empty(table.shape[1], np.float32), np.empty(table.shape[1], np.float32)
     for window in range(len(out)):
         if ring_areas[window] > 0:
             _counts(table, corners, window, inner)
@@ -107,7 +105,7 @@ def _ring_distances(
 
 @njit(cache=True, fastmath=True)
 def _straddled(table: NDArray, corners: NDArray, out: NDArray) -> None:
-    sizes, inside = table[-1, -1], np.empty(table.shape[2], np.float32)
+    sizes, inside = table[-1], np.empty(table.shape[1], np.float32)
     for window in range(len(out)):
         _counts(table, corners, window, inside)
         total = np.float32(0)
@@ -118,8 +116,7 @@ def _straddled(table: NDArray, corners: NDArray, out: NDArray) -> None:
 
 @njit(cache=True, inline="always")
 def _counts(table: NDArray, corners: NDArray, window: int, out: NDArray) -> None:
-    left, top = corners[window, 0], corners[window, 1]
-    right, bottom = corners[window, 2], corners[window, 3]
+    top_left, top_right = table[corners[0, window]], table[corners[1, window]]
+    bottom_left, bottom_right = table[corners[2, window]], table[corners[3, window]]
     for k in range(len(out)):
-        out[k] = table[bottom, right, k] - table[top, right, k]
-        out[k] -= table[bottom, left, k] - table[top, left, k]
+        out[k] = bottom_right[k] - top_right[k] - bottom_left[k] + top_left[k]

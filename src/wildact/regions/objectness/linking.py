@@ -1,6 +1,7 @@
 """From a colour cluster, which has any number of boxes in a frame, to one steady box a frame."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,8 @@ from wildact.regions.objectness.mean_shift import squared_distances
 from wildact.regions.objectness.scoring import Detections
 
 # Against objectness: the cost of a colour one bandwidth off, and of a jump to a disjoint box.
-_COLOUR_COST = 1.0
-_JUMP_COST = 4.0
+_COLOUR_COST = 0.8
+_JUMP_COST = 3.0
 _NEIGHBOUR_SHARE = 0.25
 
 
@@ -24,7 +25,7 @@ def link(
     """
     total = _fit(frames[0], modes, bandwidth)
     sources = []
-    for earlier, frame in zip(frames, frames[1:], strict=False):
+    for earlier, frame in pairwise(frames):
         overlap = box_iou(frame.boxes[:, None], earlier.boxes)
         options = total[:, None, :] + _JUMP_COST * overlap
         source = options.argmax(axis=2)

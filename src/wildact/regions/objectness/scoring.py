@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildact.regions.objectness import cues
-from wildact.regions.objectness.windows import Windows, distinct_best, window_sums
+from wildact.regions.objectness.windows import Rectangles, Windows, distinct_best
 from wildact.settings.objectness import ObjectnessSettings
 
 # The score is a product of powers of the cues, each taken relative to the frame's best window.
@@ -51,15 +51,16 @@ def detect(
     settings: ObjectnessSettings,
 ) -> Detections:
     """`residual` is the flow without the camera's part, where motion is a cue."""
-    scores = np.zeros(len(windows.boxes), np.float32)
+    scores = np.zeros(len(windows.whole.boxes), np.float32)
     for cue, power in _APPEARANCE:
         scores += power * _log_share(cue(picture, windows))
     if residual is not None:
         scores += _MOTION_POWER * _log_share(cues.motion(residual, windows))
     if settings.framing:
-        scores += _log_framing(windows.boxes, *picture.shape[:2])
-    best = distinct_best(windows.boxes, scores, settings.boxes, _MOST_OVERLAP)
-    return Detections(windows.boxes[best], scores[best], _colours(picture, windows, best))
+        scores += _log_framing(windows.whole.boxes, *picture.shape[:2])
+    rows = distinct_best(windows.whole.boxes, scores, settings.boxes, _MOST_OVERLAP)
+    best = windows.whole.take(rows)
+    return Detections(best.boxes, scores[rows], _colours(picture, windows, best))
 
 
 def _log_share(values: NDArray) -> NDArray[np.float32]:
@@ -77,10 +78,12 @@ def _log_framing(boxes: NDArray, picture_height: int, picture_width: int) -> NDA
     return -0.5 * np.square([(value - mean) / spread for value, (mean, spread) in terms]).sum(0)
 
 
-def _colours(picture: NDArray[np.uint8], windows: Windows, rows: NDArray) -> NDArray[np.float16]:
+def _colours(
+    picture: NDArray[np.uint8], windows: Windows, chosen: Rectangles
+) -> NDArray[np.float16]:
     red, green, blue = np.moveaxis(picture // (256 // _RGB_BINS), -1, 0)
     table = windows.count_table((red * _RGB_BINS + green) * _RGB_BINS + blue)
-    counts = window_sums(table, windows.corners[rows])
-    colours = np.zeros((len(rows), _RGB_BINS**3), np.float16)
-    colours[:, : counts.shape[1]] = np.sqrt(counts / windows.areas[rows, None])
+    counts = chosen.sums(table)
+    colours = np.zeros((len(counts), _RGB_BINS**3), np.float16)
+    colours[:, : counts.shape[1]] = np.sqrt(counts / chosen.areas[:, None])
     return colours
