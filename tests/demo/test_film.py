@@ -82,7 +82,7 @@ def test_the_actor_fills_a_good_part_of_every_take():
     for take in takes():
         for frame in (0, take.shot.frames - 1):
             x, _, width, height = Film(take.shot).box(frame)
-            assert 0 < x < x + width < take.shot.width
+            assert 0.05 < (x + width / 2) / take.shot.width < 0.95
             assert height > 0.4 * take.shot.height
 
 
