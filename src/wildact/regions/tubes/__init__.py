@@ -1,0 +1,1 @@
+"""Candidate regions that follow what moves against the background."""
