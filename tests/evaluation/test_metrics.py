@@ -1,8 +1,8 @@
 import numpy as np
 import pyarrow as pa
 import pytest
-from made_up_results import predictions_table, random_predictions
 from sklearn import metrics as reference
+from support.results import predictions_table, random_predictions
 
 from wildact.evaluation.comparison import paired_differences
 from wildact.evaluation.measures import average_precisions, calibration_error

@@ -1,0 +1,66 @@
+"""What went into a run, what it left out, and what it cost."""
+
+from collections import Counter
+
+import yaml
+
+from wildact.report.content import Cell, Group, Listing, Number, Part, Table
+from wildact.report.run import Run
+
+
+def rejected_section(run: Run) -> Group:
+    affected: dict[str, list[str]] = {}
+    for experiment in run.experiments:
+        for clip in experiment.rejected:
+            affected.setdefault(clip, []).append(experiment.name)
+    rows = []
+    for row in run.rejected.to_pylist():
+        names = affected.get(row["clip"], [])
+        partly = 0 < len(names) < len(run.experiments)
+        rows.append(
+            [row["clip"], row["reason"], ", ".join(names) if partly else "every experiment"]
+        )
+    if not rows:
+        return Group("Rejected clips")
+    note = "Repair a file and run the same command again to bring its clip back."
+    table = Table("rejected", "", ["Clip", "Cause", "Left out of"], rows)
+    return Group("Rejected clips", [table], note)
+
+
+def record_section(run: Run) -> Group:
+    versions = Table("versions", "", ["Software", "Version"], list(run.versions.items()))
+    settings = yaml.safe_dump(
+        dict(run.settings), sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    parts: list[Part] = [
+        Group("Time for each stage", [_stages(run)], unfolded=True),
+        Group("Clips in each class", [_census(run)]),
+        Group("Settings", [Listing(settings)]),
+        Group("Versions", [versions]),
+    ]
+    return Group("This run", parts)
+
+
+def _stages(run: Run) -> Table:
+    costs = [(s.name, s.jobs, s.cpu_seconds, s.peak_megabytes) for s in run.stages]
+    costs.sort(key=lambda cost: -cost[2])
+    peak = max((stage.peak_megabytes for stage in run.stages), default=0)
+    costs.append(("All stages", sum(c[1] for c in costs), sum(c[2] for c in costs), peak))
+    rows: list[list[Cell]] = [
+        [name, Number(jobs), Number(seconds, digits=1), Number(megabytes)]
+        for name, jobs, seconds, megabytes in costs
+    ]
+    header = ["Stage", "Tasks", "CPU time\nseconds", "Peak memory\nMB"]
+    return Table("stages", "", header, rows, style="totalled")
+
+
+def _census(run: Run) -> Table:
+    counts = Counter((files.clip.label, files.clip.split) for files in run.clips)
+    labels = sorted({label for label, _ in counts}, key=lambda label: (label is None, label or ""))
+    headings = {"train": "Training", "test": "Test", None: "Clips"}
+    splits = [split for split in headings if any(split == used for _, used in counts)]
+    rows: list[list[Cell]] = [
+        [label or "(no label)", *(Number(counts[label, split]) for split in splits)]
+        for label in labels
+    ]
+    return Table("clips", "", ["Class", *(headings[split] for split in splits)], rows)

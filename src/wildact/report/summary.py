@@ -1,0 +1,74 @@
+"""The top of the page: the main figures, and what a reader must know to trust them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from wildact.evaluation.bootstrap import MIN_GROUPS
+from wildact.report.content import Number, counted, decimal, percent
+from wildact.report.results import Result, featured
+from wildact.report.run import Run
+from wildact.schemas.results import scored_classes
+
+_NAMES_LISTED = 6
+
+
+@dataclass(frozen=True)
+class Summary:
+    lead: str
+    experiment: str
+    figures: dict[str, Number]
+    cautions: list[str]
+
+
+def summarise(run: Run, results: Sequence[Result]) -> Summary:
+    leader = featured(results)
+    figures = {
+        "Accuracy": percent(leader.score("accuracy")),
+        "Mean average precision": percent(leader.score("average_precision")),
+        "Evidence overlap (IoU)": decimal(leader.score("evidence_iou"), 2),
+    }
+    present = {name: figure for name, figure in figures.items() if figure}
+    cautions = [*_cautions(run, leader), *run.notes]
+    return Summary(_lead(run, leader), leader.name, present, cautions)
+
+
+def _lead(run: Run, leader: Result) -> str:
+    classes = {files.clip.label for files in run.clips} - {None}
+    text = f"{counted(len(run.clips), 'clip')} in {counted(len(classes), 'class', 'classes')}."
+    scored = len(leader.outcomes.clips)
+    if not scored:
+        return f"{text} No test clip has a label, so there are predictions but no scores."
+    if run.cross_validated:
+        return (
+            f"{text} Scores come from cross-validation over {counted(scored, 'clip')}: "
+            "each was labelled by a model that had not been trained on it."
+        )
+    return (
+        f"{text} Scores come from {counted(scored, 'test clip')}, which played no part in training."
+    )
+
+
+def _cautions(run: Run, leader: Result) -> Iterator[str]:
+    if run.rendered_demo:
+        yield "These are the demo's rendered clips. Their scores say little about real footage."
+    if rejected := len(set(run.rejected["clip"].to_pylist())):
+        left_out = counted(leader.value("clips_left_out"), "test clip")
+        yield f"{counted(rejected, 'clip')} could not be used, and the scores leave out {left_out}."
+    outcomes = leader.outcomes
+    if not outcomes.clips:
+        return
+    if (groups := leader.value("groups")) < min(MIN_GROUPS, len(outcomes.clips)):
+        yield (
+            f"The scored clips come from only {counted(groups, 'group')}. The intervals hold for "
+            "more clips of the same people or films; new ones may score outside them."
+        )
+    known = scored_classes(leader.predictions.schema)
+    if unknown := outcomes.classes[len(known) :]:
+        yield f"Never seen in training, and so scored as 0: {_listed(unknown)}."
+    if untested := [name for name in known if not leader.value("clips", name)]:
+        yield f"No scored clip, and so left out of the means: {_listed(untested)}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
