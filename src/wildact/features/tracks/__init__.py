@@ -1,0 +1,1 @@
+"""Local features along short point tracks, with the camera's motion removed."""

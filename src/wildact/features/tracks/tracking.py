@@ -1,0 +1,89 @@
+"""Follow a lattice of points through a few steps of dense flow, and choose those worth keeping."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.features.tracks.histograms import LATTICE, summed_histograms
+from wildact.motion.flow import Step
+
+# The slowest quarter of the points shows how far the flow and the camera's model can be trusted.
+_NOISE_QUANTILE = 0.25
+_NOISE_MARGIN = 3.0
+# This share of the tracks is kept even if nothing moves, since stillness can be a class.
+_LEAST_SHARE = 0.08
+_LEAST_WEIGHT = 1e-4
+
+
+@dataclass(frozen=True)
+class Slice:
+    """What tracks need of one step. Fields are (H / 2, W / 2, 2), since flow is smooth.
+
+    flow: pixels to the next frame. velocity: pixels a second, without the camera's part.
+    """
+
+    frame: int
+    seconds: float
+    flow: NDArray[np.float32]
+    velocity: NDArray[np.float32]
+    histograms: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, step: Step, still_speed: float) -> Self:
+        velocity = _halved(step.residual) / np.float32(step.seconds)
+        histograms = summed_histograms(step.frame.left, velocity, still_speed)
+        return cls(step.frame.index, step.seconds, _halved(step.flow), velocity, histograms)
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """N points at the start of each of T steps. positions, velocities: (T, N, 2)."""
+
+    positions: NDArray[np.float32]
+    velocities: NDArray[np.float32]
+
+    def take(self, rows: NDArray) -> Self:
+        return type(self)(self.positions[:, rows], self.velocities[:, rows])
+
+
+def follow_lattice(slices: Sequence[Slice]) -> Tracks:
+    """A track from the middle of each lattice square of the first frame."""
+    rows, columns = (2 * side // LATTICE for side in slices[0].flow.shape[:2])
+    points = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))).astype(np.float32)
+    points = (points + 0.5) * LATTICE - 0.5
+    positions, velocities = [], []
+    for piece in slices:
+        positions.append(points.reshape(-1, 2))
+        velocities.append(_sample(piece.velocity, points).reshape(-1, 2))
+        points = points + _sample(piece.flow, points)
+    return Tracks(np.stack(positions), np.stack(velocities))
+
+
+def choose(
+    tracks: Tracks, size: tuple[int, int], min_speed: float, most: int, phase: float
+) -> NDArray[np.intp]:
+    """Up to `most` tracks, spread evenly over what moves. `phase`, from 0 to 1, varies the draw."""
+    squares = tracks.velocities**2
+    speeds = np.sqrt(squares[..., 0] + squares[..., 1]).mean(axis=0)
+    threshold = min_speed + _NOISE_MARGIN * np.quantile(speeds, _NOISE_QUANTILE)
+    odds = np.square(np.square(speeds / threshold))
+    x, y = tracks.positions[-1].T + 0.5
+    inside = (x >= 0) & (x <= size[0]) & (y >= 0) & (y <= size[1])
+    totals = np.cumsum(inside * odds / (1 + odds) + _LEAST_WEIGHT, dtype=np.float64)
+    count = int(np.clip(totals[-1], np.ceil(_LEAST_SHARE * most), most))
+    return np.searchsorted(totals, (np.arange(count) + phase) / count * totals[-1])
+
+
+def _halved(field: NDArray[np.float32]) -> NDArray[np.float32]:
+    halved = cv2.resize(field, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.asarray(halved, np.float32)
+
+
+def _sample(field: NDArray[np.float32], points: NDArray[np.float32]) -> NDArray:
+    """A halved field at (rows, columns, 2) points of the whole picture."""
+    places = points / 2 - 0.25
+    return cv2.remap(field, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
