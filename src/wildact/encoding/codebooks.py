@@ -68,7 +68,8 @@ class Codebook:
         if self.settings.root:
             sums = np.copysign(np.sqrt(np.abs(sums)), sums)
         edges = np.cumsum([part.method.width for part in self.channels])[:-1]
-        rows = _unit(np.hstack([_unit(part) for part in np.hsplit(sums, edges)]))
+        parts = zip(self.channels, np.hsplit(sums, edges), strict=True)
+        rows = _unit(np.hstack([_unit(part.method.balance(own)) for part, own in parts]))
         blocks, regions = np.vsplit(rows, [self._block_count])
         whole = _unit(blocks.ravel())
         if not len(regions):

@@ -18,6 +18,8 @@ _EM_ROWS = 2048
 _VARIANCE_FLOOR = 0.01
 # Smaller posteriors are dropped: they change nothing, and subnormal numbers are slow.
 _LEAST_LOG_POSTERIOR = -16.0
+# As a share of the mean length of the Gaussians' parts.
+_BALANCE_FLOOR = 0.1
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,13 @@ class Fisher:
         spread = (second - self.means * (first + shift)) / self.variances - mass
         gradients = np.concatenate([shift / np.sqrt(self.variances), spread / 2**0.5], axis=2)
         return (gradients / np.sqrt(self.weights)[:, None]).reshape(len(members), -1)
+
+    def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Intra-normalisation: every Gaussian counts about the same, unless it is nearly empty."""
+        parts = sums.reshape(len(sums), len(self.weights), -1)
+        lengths = np.linalg.norm(parts, axis=2, keepdims=True)
+        lengths += _BALANCE_FLOOR * lengths.mean(axis=1, keepdims=True)
+        return (parts / np.where(lengths > 0, lengths, 1)).reshape(sums.shape)
 
     def _posteriors(self, powers: NDArray[np.float32]) -> NDArray[np.float32]:
         """(K, N). A Gaussian's log density is linear in 1, x and x²."""

@@ -21,3 +21,6 @@ class Mean:
 
     def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
         return members.astype(np.float32) @ points
+
+    def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        return sums

@@ -30,5 +30,9 @@ class Method(Protocol):
         """(M, width): the sum of the codes of (N, d) points, over each of (M, N) subsets."""
         ...
 
+    def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The method's own normalisation of (M, width) sums, before each gets unit length."""
+        ...
+
 
 METHODS: dict[str, type[Method]] = {"words": Words, "fisher": Fisher, "mean": Mean}

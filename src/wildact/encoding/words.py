@@ -32,3 +32,6 @@ class Words:
     def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
         words = nearest(points, self.centres)
         return np.stack([np.bincount(words[rows], minlength=self.width) for rows in members])
+
+    def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        return sums

@@ -41,7 +41,7 @@ def write_features(
 
 
 class FeatureFile:
-    """One clip's features, as an iterable of chunks. With `mirror`, each is followed by its twin."""
+    """One clip's features, in chunks. With `mirror`, each is followed by its twin."""
 
     def __init__(self, path: Path | str, mirror: Mirror | None = None) -> None:
         file, info = open_artifact(path)
