@@ -1,6 +1,362 @@
+# Every setting, with its default. Change one with `--config seed=1`, or several in a file of your
+# own, given with `--configfile`, that holds only what differs. Paths are from the working folder.
+
+# A sheet or a folder of class folders (docs/your-data.md). With none, a demo set is rendered.
+dataset: null
+results: results
+# How two views are packed in one file, for clips that do not say: side-by-side, half-side-by-side,
+# top-bottom, half-top-bottom or multiview.
+layout: null
+# A sheet of true boxes (clip, frame, x, y, width, height). It is used for scoring only.
+boxes: null
+# The experiments to run and report. With none, all that fit the data.
+run: []
+seed: 0
+# Folds of cross-validation, for a data set without a `split`.
+folds: 5
+# The run fails if a greater share of the clips is rejected.
+max_rejected_share: 0.5
+# Whose published table the report shows beside the measured one. The presets set it.
+paper: null
+# Your own descriptors, usable in any experiment: `pose: features/{clip}.parquet`.
+own_features: {}
+
+# An experiment is features, an encoding (one for all, or one each) and a classifier; a latent
+# classifier also needs regions. `stereo_features` are added when the labelled clips are stereo.
+experiments:
+  recommended:
+    description: Track features, and 3D motion on stereo clips, as Fisher vectors
+    features: [tracks]
+    stereo_features: [motion3d_upright]
+    encoding: fisher
+    classifier: linear_svm
+    # The label comes from the classifier above, and the evidence for it from this one.
+    evidence:
+      features: [tracks]
+      encoding: evidence
+      regions: [tubes, objectness]
+      classifier: evidence
+  pretrained:
+    description: The recommended features and a pretrained network's
+    on_request: true
+    features: [tracks, network]
+    stereo_features: [motion3d_upright]
+    encoding: {tracks: fisher, motion3d_upright: fisher, network: mean}
+    classifier: linear_svm
+    evidence:
+      features: [tracks]
+      encoding: evidence
+      regions: [tubes, objectness, people]
+      classifier: evidence
+
+  # Table 1 of Hadfield et al. 2014
+  hof:
+    description: 2D optical flow histograms
+    features: [hof]
+    encoding: motion_words
+    classifier: rbf_svm
+  motion3d_uncalibrated:
+    description: 3D motion, with a generic calibration
+    features: [motion3d_uncalibrated]
+    encoding: motion_words
+    classifier: rbf_svm
+  motion3d_unnormalised:
+    description: 3D motion, not normalised
+    features: [motion3d_unnormalised]
+    encoding: motion_words
+    classifier: rbf_svm
+  motion3d:
+    description: 3D motion, normalised
+    features: [motion3d]
+    encoding: motion_words
+    classifier: rbf_svm
+  motion3d_roll:
+    description: 3D motion, invariant to roll
+    features: [motion3d_roll]
+    encoding: motion_words
+    classifier: rbf_svm
+  motion3d_pitch:
+    description: 3D motion, invariant to roll and pitch
+    features: [motion3d_pitch]
+    encoding: motion_words
+    classifier: rbf_svm
+  motion3d_pca:
+    description: 3D motion, in its principal axes
+    features: [motion3d_pca]
+    encoding: motion_words
+    classifier: rbf_svm
+
+  # Table 1 of Shapovalova et al. 2012
+  hog3d_svm:
+    description: HOG3D words of the whole clip
+    features: [hog3d]
+    encoding: hog3d_words
+    classifier: global
+  hog3d_lsvm:
+    description: HOG3D words, with a latent region
+    features: [hog3d]
+    encoding: hog3d_words
+    regions: [objectness]
+    classifier: lsvm
+  hog3d_sclsvm:
+    description: HOG3D words, with a latent region that is alike within a class
+    features: [hog3d]
+    encoding: hog3d_words
+    regions: [objectness]
+    classifier: sclsvm
+
+  # The two papers joined
+  motion3d_sclsvm:
+    description: 3D motion words, with a latent region that is alike within a class
+    features: [motion3d_pca]
+    encoding: motion_words
+    regions: [objectness]
+    classifier: sclsvm
+
 # Recognition features are computed at this size and rate, whatever the source has.
 working:
   # Pictures are scaled to this area, keeping their shape. Raise it if the actors are very small.
   pixels: 76800
   # Raise it for actions that are over in a few tenths of a second.
   fps: 15
+
+# Stereo clips only. A clip's own `focal_px` or `calibration` in the sheet comes first.
+calibration:
+  # bundle: uses the rig's motion too, and gives an honest interval. paper: Hadfield's method alone.
+  method: bundle
+  # Repeats of the paper's estimate (it used 100). Under `bundle` they are only drawn in the report.
+  repetitions: 10
+  # SIFT matches are pooled over this many frames of a shot. Raise it for `paper`.
+  match_frames: 2
+  # The most frames looked at, up to 30 a second. A longer clip is sampled in four stretches.
+  max_frames: 240
+  # Larger pictures are scaled down to this area. Raise it for a sharp, distant scene.
+  max_pixels: 720000
+  # Points followed at once. More are slower and a little more exact.
+  corners: 300
+  # Where the footage does not fix the focal length, it is taken to lie between these with 90%
+  # confidence, in picture diagonals: a 35 mm equivalent focal length divided by 43.
+  prior_focal_low: 0.5
+  prior_focal_high: 2.0
+  # Reject a clip whose views move at different times.
+  check_step: true
+
+# 3D position and velocity in every frame of a stereo clip.
+scene_flow:
+  # Larger pictures are scaled down to this area. Raise it for small actors or a narrow baseline;
+  # time and disk grow in proportion.
+  max_pixels: 520000
+  # Motion in depth is fitted over this long. Longer is less noisy, but blurs quick reversals.
+  track_seconds: 0.23
+
+# Where `hof` and the `motion3d` features are taken. Lengths here and below are in pictures: 1 is
+# the side of a square of the picture's area.
+interest_points:
+  # dense: a grid over whatever moves. harris3.5d, harris4d: corners in grey level and depth, as in
+  # Hadfield's paper; they also fire on the background when the camera moves.
+  detector: dense
+  # At most this many points a frame. Time and disk grow in proportion.
+  per_frame: 100
+  # For dense: the grid's spacing, and the least speed, in pictures a second, that counts as moving.
+  spacing: 0.022
+  min_speed: 0.04
+
+# Hadfield's histograms of motion, and `hof`.
+motion3d:
+  # A region's side and duration. Make the side about half an actor's height.
+  size: 0.25
+  seconds: 0.33
+  # spherical: bins of equal angle. equal_area: bins of equal area on the sphere.
+  # printed: the paper's equation 7 as printed, which cannot tell a motion from its opposite.
+  angles: spherical
+  # `keep` leaves the camera's motion in, as the paper does. Use it if the camera is on the actor.
+  camera_motion: remove
+
+# Dense HOG3D. A cuboid has 4 x 4 x 3 cells. Sizes are at the working size and rate.
+hog3d:
+  # The side of the smallest cuboid: about a third of an actor's height.
+  smallest_px: 32
+  # How many sizes, each 1.41 times the last.
+  scales: 5
+  # The frames in a cell, a third of a cuboid's length. Each entry adds a temporal scale.
+  cell_frames: [2]
+  # The step between cuboids. Halving `stride_cells` takes four times the disk and the time.
+  stride_cells: 2
+  stride_frames: 2
+  # The speed, in pixels a second, that tilts an edge by 45 degrees. Lower it to stress motion.
+  speed_px: 30
+
+# Candidate regions from objectness boxes, clustered by colour.
+objectness:
+  # The most candidates in a clip. Joint inference takes time in the square of this.
+  regions: 50
+  # Boxes are found at this rate and interpolated between. Raise it for fast actors.
+  key_fps: 5
+  # The best boxes kept in each of those frames: more is a lower objectness threshold.
+  boxes: 60
+  # The share of a clip's boxes within mean shift's bandwidth. Lower gives more clusters.
+  bandwidth_quantile: 0.01
+  # Prefer boxes around what moves. The paper does not.
+  motion: true
+  # Prefer upright boxes near the middle. Turn it off for fixed cameras or for animals.
+  framing: true
+
+# Features along short point tracks, the core of the `recommended` experiment. Pixels are those of
+# the working size.
+tracks:
+  # The optical flow: coarse, medium or fine. Fine sees thin limbs and small actors best.
+  flow: fine
+  # How long each point is followed. Raise it for slow movements.
+  seconds: 0.4
+  # Sides of the squares described around the points, in pixels. Each track takes one in turn.
+  patches: [16, 24, 32, 48]
+  # The most tracks for each second of video. Disk and encoding time grow in proportion.
+  per_second: 1500
+  # Points that move more slowly against the background, in pixels a second, are seldom chosen.
+  min_speed: 7.5
+
+# Candidate regions that follow what moves against the background.
+tubes:
+  # Shares of the working area and rate at which motion is measured. Use 1 for small, fast actors.
+  area: 0.5
+  rate: 0.67
+  # How many moving things to follow. Raise it for crowded scenes.
+  actors: 2
+  # For how many seconds a part that has stopped still counts. Each value gives its own tubes.
+  memories: [0.2, 1]
+  # Where a box ends, as a share of the motion at its centre. Lower values give larger boxes.
+  thresholds: [0.06, 0.14, 0.28]
+
+# The next two sections need the extra wildact[pretrained]. A model is a Hugging Face name or a folder.
+network:
+  # A video model (X-CLIP, VideoMAE) or an image model (DINOv2, CLIP, ViT).
+  model: microsoft/xclip-base-patch32
+  # A clip is cut into equal windows of about this length, and each gives one embedding.
+  window_seconds: 2.5
+  # Pictures in a window, for an image model. A video model has its own number.
+  frames: 4
+  # auto is bfloat16 on a processor that has it, else float32. Fix it to match across machines.
+  precision: auto
+
+# Candidate regions that follow detected people.
+people:
+  # A detector of the DETR family.
+  model: facebook/detr-resnet-50
+  # Any of the model's classes, such as dog, horse or bird.
+  classes: [person]
+  # The area of the pictures that it sees. Raise it if actors are under a quarter of the height.
+  pixels: 76800
+  # Time between the frames that it sees. Boxes are interpolated between them.
+  interval_seconds: 0.4
+  # Detections less sure than this are ignored.
+  confidence: 0.3
+  # The most regions kept for a clip.
+  count: 8
+  precision: auto
+
+# How a clip's local features become one vector. Any feature works with any entry. Each channel of a
+# feature (such as gradients or flow) gets a codebook of its own.
+encodings:
+  # Hadfield's bag of words.
+  motion_words:
+    # words: a histogram of nearest words. fisher: a Fisher vector, the most accurate.
+    # mean: the average descriptor, for a network's embeddings.
+    method: words
+    # Words (up to 40000) or Gaussians. It is reduced, with a note, when features are too few.
+    size: 1000
+    # Keep at most this many principal components of each channel; null leaves it as it is.
+    dimensions: null
+    # Measure distances in Mahalanobis' way, so that faint directions count as much as strong ones.
+    whiten: true
+    # Append x, y and time to each descriptor, each weighing this many average components.
+    position: 0
+    # Grids of [columns, rows, spans of time]. Each cell is encoded apart, and lengthens the vector.
+    blocks: [[1, 1, 1], [1, 1, 2], [1, 3, 1]]
+    # Take square roots, so that a burst of one pattern does not drown the rest.
+    root: true
+    # Add each feature's mirror image. Turn it off if left and right tell your classes apart.
+    mirror: false
+  # Shapovalova's bag of words.
+  hog3d_words:
+    method: words
+    size: 4000
+    dimensions: 64
+    whiten: false
+    position: 0
+    blocks: [[1, 1, 1]]
+    root: true
+    mirror: false
+  fisher:
+    method: fisher
+    size: 64
+    dimensions: 32
+    whiten: true
+    position: 1
+    blocks: [[1, 1, 1]]
+    root: true
+    mirror: true
+  # Small, because it is kept for every candidate region of every clip.
+  evidence:
+    method: fisher
+    size: 8
+    dimensions: 16
+    whiten: true
+    position: 0
+    blocks: [[1, 1, 1]]
+    root: true
+    mirror: false
+  mean:
+    method: mean
+    size: 1
+    dimensions: null
+    whiten: false
+    position: 0
+    blocks: [[1, 1, 1]]
+    root: false
+    mirror: false
+
+classifiers:
+  # One class against the rest, on whole clips. Cross-validation on the training clips chooses
+  # within the range of each list, and weighs the kinds of feature. One value fixes a setting.
+  rbf_svm:
+    method: svm
+    # linear suits Fisher vectors and keeps the model small; rbf and chi2 suit words.
+    kernel: rbf
+    # The cost of a training error. Add lower values if many labels are wrong.
+    c: [1, 4, 16, 64]
+    # How fast rbf and chi2 fall off, per mean distance between training clips.
+    gamma: [0.25, 0.5, 1, 2]
+    folds: 5
+  linear_svm:
+    method: svm
+    kernel: linear
+    c: [0.5, 2, 8, 32]
+    gamma: [1]
+    folds: 5
+
+  # Shapovalova's three linear classifiers. This one also picks a region in each clip, and asks
+  # that the regions of a class look alike.
+  sclsvm: &sclsvm
+    method: sclsvm
+    # The cost of a training error. Lower it if many labels are wrong.
+    c1: 100
+    # The weight of that likeness, as C2 × (clips in a class - 1) / C1. Cross-validation on the
+    # training clips chooses among these; each costs one fit a fold.
+    similarity: [0, 0.3, 3]
+    # The penalty on regions that look like other classes'; 1 weighs it as much as the likeness.
+    contrast: 0
+    # How much a candidate's own actor score, from 0 to 1, adds to it. The margin is 1.
+    prior_weight: 0
+    # For choosing the similarity and calibrating probabilities; 0 does neither.
+    folds: 3
+    # Classes up to this many clips use dual decomposition, whose tables grow with the square.
+    # Larger ones use coordinate ascent alone.
+    largest_decomposed: 100
+    # Training stops at this gap, as a share of the weights' squared length, or at this many steps.
+    tolerance: 0.01
+    iterations: 150
+  # The same without the likeness, and without regions.
+  lsvm: {<<: *sclsvm, method: lsvm, similarity: [0]}
+  global: {<<: *sclsvm, method: global, similarity: [0]}
+  # Picks the box for a label that another classifier gave.
+  evidence: {<<: *sclsvm, c1: 1, similarity: [0.3], prior_weight: 2, folds: 0}

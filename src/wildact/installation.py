@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
-_BUNDLED = _PACKAGE / "bundle"
+PACKAGE_ROOT = Path(__file__).resolve().parent
+_BUNDLED = PACKAGE_ROOT / "bundle"
 
 # A wheel carries them inside the package; a checkout has them at its top.
-WORKFLOW_ROOT = _BUNDLED if _BUNDLED.is_dir() else _PACKAGE.parents[1]
+WORKFLOW_ROOT = _BUNDLED if _BUNDLED.is_dir() else PACKAGE_ROOT.parents[1]
+SNAKEFILE = WORKFLOW_ROOT / "Snakefile"

@@ -1,0 +1,24 @@
+# For `--sdm conda`: all that the jobs import. The library itself comes from the checkout.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - av>=18
+  - charset-normalizer>=3.4
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - natsort>=8.4
+  - numba>=0.61
+  - numpy>=2.1
+  - pillow>=11
+  - pyarrow>=18
+  - pydantic>=2.9
+  - python-calamine>=0.3
+  - pyyaml>=6
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - pip
+  - pip:
+      - opencv-contrib-python-headless>=5
+      - poselib>=2.0.5

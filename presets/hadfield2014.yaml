@@ -1,0 +1,17 @@
+# Hadfield, Lebeda and Bowden, ECCV 2014, as published. docs/papers.md says how to run it.
+paper: hadfield2014
+run:
+  - hof
+  - motion3d_uncalibrated
+  - motion3d
+  - motion3d_unnormalised
+  - motion3d_roll
+  - motion3d_pitch
+  - motion3d_pca
+calibration: {method: paper, repetitions: 100, match_frames: 8}
+interest_points: {detector: harris3.5d, per_frame: 20}
+motion3d: {camera_motion: keep}
+encodings:
+  motion_words: {size: 40000, dimensions: null, whiten: true, position: 0, root: false, mirror: false}
+classifiers:
+  rbf_svm: {kernel: rbf}

@@ -1,0 +1,11 @@
+# Snakemake reads this profile on its own. docs/architecture.md gives the reasons in full.
+
+# Each file carries a key of its input, settings and code, and the planner compares those.
+rerun-triggers: mtime
+drop-metadata: true
+# Every write is atomic, so a killed job leaves nothing incomplete.
+ignore-incomplete: true
+# The results folder has its own lock, which ends with the process that holds it.
+nolock: true
+scheduler: greedy
+show-failed-logs: true

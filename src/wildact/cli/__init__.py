@@ -1,0 +1,1 @@
+"""The `wildact` command."""

@@ -1,0 +1,32 @@
+"""A clip again, with its label and evidence drawn in."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.model.recogniser import Verdict
+from wildact.report.drawing import draw_box, draw_caption, verdict_colour
+from wildact.video.footage import Footage
+from wildact.video.frames import read_frames
+from wildact.video.viewport import viewport
+from wildact.video.writing import write_video
+
+_LARGEST_PIXELS = 1920 * 1080
+
+
+def write_annotated(path: Path, footage: Footage, verdict: Verdict, label: str | None) -> None:
+    view = viewport(footage.extent, _LARGEST_PIXELS, enlarge=False)
+    boxes = dict(zip(verdict.frames.tolist(), view.boxes_from_source(verdict.boxes), strict=True))
+    colour = verdict_colour(label, verdict.predicted)
+
+    def pictures() -> Iterator[NDArray[np.uint8]]:
+        for frame in read_frames(footage, view, colour=True):
+            picture = frame.left.copy()
+            if frame.index in boxes:
+                draw_box(picture, boxes[frame.index], colour)
+            draw_caption(picture, f"{verdict.predicted} {verdict.probability:.0%}", colour)
+            yield picture
+
+    write_video(path, pictures(), (len(footage.times) - 1) / float(footage.times[-1]))

@@ -1,0 +1,1 @@
+"""A trained experiment: its file, and labelling a clip with it."""

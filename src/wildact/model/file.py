@@ -1,0 +1,47 @@
+"""model.wildact: one Parquet file of JSON and arrays, so loading it runs no code."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from wildact.dataset.clip import Layout
+from wildact.errors import WildactError
+from wildact.storage.artifact import Artifact
+from wildact.storage.fitted import read_state, write_state
+from wildact.storage.state import State
+
+
+@dataclass(frozen=True)
+class Model:
+    """`codebooks` are by "feature.encoding", and `classifiers` by the head of the recipe.
+
+    `packings` gives the layout that the training files of each frame size had.
+    """
+
+    written_by: str
+    recipe: dict[str, Any]
+    settings: dict[str, Any]
+    packings: dict[str, Layout]
+    codebooks: dict[str, State]
+    classifiers: dict[str, State]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.classifiers["label"]["classes"]
+
+
+def write_model(target: Artifact, model: Model) -> None:
+    write_state(target, vars(model))
+
+
+def read_model(path: Path | str) -> Model:
+    if not Path(path).is_file():
+        raise WildactError(f"there is no model file at {path}")
+    try:
+        return Model(**read_state(Path(path)))
+    except MemoryError:
+        raise
+    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError) as error:
+        raise WildactError(f"{path} is damaged, or is not a wildact model") from error

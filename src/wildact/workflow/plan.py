@@ -1,0 +1,123 @@
+"""Every task of a study, found by the path that it writes."""
+
+import re
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+
+from wildact.demo import script
+from wildact.errors import WildactError
+from wildact.settings.config import suggestion
+from wildact.workflow.clip_tasks import ClipTasks
+from wildact.workflow.experiment_tasks import Codebooks, ExperimentTasks
+from wildact.workflow.study import DEMO, Study
+from wildact.workflow.tables import CANDIDATES
+from wildact.workflow.task import Task, upstream
+
+# What the report may draw for a clip.
+_PICTURED = {"calibration", "scene_flow", "regions", *CANDIDATES}
+
+
+class Plan:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._demo = None if study.config.dataset else self._render_demo()
+        self._clips = {
+            clip.id: ClipTasks(clip, study.facts[clip.id], study.settings, self._demo)
+            for clip in study.dataset.clips
+        }
+        self._by_folder = {tasks.folder: tasks for tasks in self._clips.values()}
+        self._codebooks = Codebooks(study, self._clips)
+        self._experiments: dict[str, ExperimentTasks] = {}
+
+    def everything(self) -> list[Task]:
+        models = [self.experiment(recipe.name).model for recipe in self.study.recipes]
+        return upstream([*models, self.report], lambda _: True)
+
+    def task_of(self, path: str) -> Task:
+        """`path` is under the results folder, and is one that a rule declares."""
+        if found := re.fullmatch(r"(clips/[^/]+)/(.+)\.parquet", path):
+            return self._clip_task(*found.groups())
+        if found := re.fullmatch(r"experiments/([^/]+)/(\w+)\.\w+", path):
+            return getattr(self.experiment(found[1]), found[2])
+        if path.startswith(DEMO):
+            if self._demo is None:
+                raise WildactError("the demo set is rendered only when there is no `dataset`")
+            return self._demo
+        return self.rejected if path == "rejected.parquet" else self.report
+
+    def experiment(self, name: str) -> ExperimentTasks:
+        if name not in self._experiments:
+            recipe = self.study.recipe(name)
+            self._experiments[name] = ExperimentTasks(
+                self.study, recipe, self._clips, self._codebooks
+            )
+        return self._experiments[name]
+
+    @cached_property
+    def rejected(self) -> Task:
+        described = {
+            clip: list(dict.fromkeys(t for r in self.study.recipes for t in tasks.described(r)))
+            for clip, tasks in self._clips.items()
+        }
+        return Task(
+            "list_rejected",
+            ["rejected.parquet"],
+            {"clips": described},
+            {"left_out": self.study.dataset.left_out},
+            seconds=1 + len(described) / 1000,
+        )
+
+    @cached_property
+    def report(self) -> Task:
+        study = self.study
+        experiments = [self.experiment(recipe.name) for recipe in study.recipes]
+        inputs = {
+            "experiments": {
+                e.recipe.name: {
+                    "model": e.model,
+                    "predictions": e.predictions,
+                    "metrics": e.metrics,
+                }
+                for e in experiments
+            },
+            "clips": {clip: self._pictured(clip) for clip in self._clips},
+            "rejected": self.rejected,
+        }
+        args = {
+            "experiments": [experiment.recipe.name for experiment in experiments],
+            "clips": [asdict(replace(clip, origin="")) for clip in study.dataset.clips],
+            "notes": study.notes,
+            "cross_validated": study.protocol.cross_validated,
+            # Where the results lie is no part of them.
+            "config": {name: value for name, value in study.settings.items() if name != "results"},
+        }
+        outputs = ["report.html", "stages.parquet"]
+        return Task("build_report", outputs, inputs, args, seconds=10, memory_mb=2000)
+
+    def _pictured(self, clip: str) -> dict[str, Task]:
+        made = upstream(self.rejected.inputs["clips"][clip], lambda _: True)
+        named = {Path(task.outputs[0]).stem: task for task in made}
+        pictured = {name: task for name, task in named.items() if name in _PICTURED}
+        return {"footage": self._clips[clip].footage, **pictured}
+
+    def _clip_task(self, folder: str, name: str) -> Task:
+        if folder not in self._by_folder:
+            clip = folder.removeprefix("clips/")
+            raise WildactError(f"the data set has no clip '{clip}'{suggestion(clip, self._clips)}")
+        tasks = self._by_folder[folder]
+        if name.startswith("descriptors/"):
+            return tasks.descriptors(name.removeprefix("descriptors/"))
+        if name in ("regions", *CANDIDATES):
+            return tasks.candidates("objectness" if name == "regions" else name)
+        if name == "footage":
+            return tasks.footage
+        if name == "calibration":
+            return tasks.calibration()
+        stage = tasks.scene_flow if name.startswith("scene_flow") else tasks.interest_points
+        return stage(generic_rig=name.endswith("_uncalibrated"))
+
+    def _render_demo(self) -> Task:
+        files = ["takes.parquet", script.SHEET, script.BOXES, *(t.file for t in script.takes())]
+        outputs = [f"{DEMO}/{file}" for file in files]
+        return Task("render_demo", outputs, args={"seed": self.study.config.seed}, seconds=15)

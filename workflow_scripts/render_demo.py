@@ -1,0 +1,19 @@
+"""Render the demo set."""
+
+import pyarrow as pa
+
+from wildact.demo.dataset import write_demo
+from wildact.demo.script import takes
+from wildact.schemas.fitted import TAKES
+from wildact.workflow.job import Order, run_job
+
+
+def run(order: Order) -> None:
+    write_demo(order.output.path.parent, order.args["seed"])
+    # Written last: its key vouches for the videos.
+    rows = [{"clip": take.id, **vars(take)} for take in takes(order.args["seed"])]
+    order.output.write(TAKES, [pa.Table.from_pylist(rows, TAKES)])
+
+
+if __name__ == "__main__":
+    run_job(run)
