@@ -1,4 +1,4 @@
-"""UCF-Sports (Rodriguez et al., CVPR 2008) as downloaded, with the split of Lan et al., ICCV 2011."""
+"""UCF-Sports (Rodriguez et al. 2008) as downloaded, with the split of Lan et al. 2011."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -9,6 +9,7 @@ _DARKEST_PICTURE = 24  # bars are no brighter than this
 _LIT, _CLEARLY_LIT = 5, 32  # grey levels above the bars
 _EDGE_LINES = 2  # where scaling and compression smear a bar's edge
 _THINNEST_BAR, _LEAST_PICTURE = 0.01, 0.25  # shares of the side
+_SPECKS, _MOST_CAPTIONS = 0.001, 0.2  # lit shares of a bar
 
 
 class Appearance:
@@ -55,12 +56,10 @@ def _between_bars(mean: NDArray, peak: NDArray) -> tuple[int, int]:
     if min(top, bottom) < _THINNEST_BAR * length or top + bottom > (1 - _LEAST_PICTURE) * length:
         return 0, length
     used = (peak > black + _CLEARLY_LIT).mean(axis=1)
-    cleaner, other = sorted(
-        rows[: max(depth - _EDGE_LINES, 1)].mean()
-        for rows, depth in ((used, top), (used[::-1], bottom))
-    )
-    captions_allowed = 0.1 if _bar_depth(lit) and _bar_depth(lit[::-1]) else 0.001
-    if cleaner > 0.001 or other > captions_allowed:
+    above, below = used[: max(top - _EDGE_LINES, 1)], used[-max(bottom - _EDGE_LINES, 1) :]
+    # Captions stand in the lower bar, clear of the picture that an actor would come from.
+    captions = _bar_depth(lit[::-1]) and not below[0] and below.mean() < _MOST_CAPTIONS
+    if above.mean() > _SPECKS or (below.mean() > _SPECKS and not captions):
         return 0, length
     return top, length - bottom
 

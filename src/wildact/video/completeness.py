@@ -16,10 +16,13 @@ _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 def declared_seconds(container: InputContainer, stream: VideoStream) -> float | None:
     """The video's own length by the header. The file's would include any longer sound."""
     tick = float(stream.time_base or 0)
-    if container.format.name == "avi":  # FFmpeg shrinks a cut AVI's duration to what is left
+    format = container.format.name.partition(",")[0]
+    if format == "avi":  # FFmpeg shrinks a cut AVI's duration to what is left
         return stream.frames * tick
-    if "matroska" not in container.format.name and stream.duration:
+    if format in ("mov", "mxf") and stream.duration:
         return stream.duration * tick
+    if format not in ("matroska", "flv", "asf"):  # FFmpeg only guesses for the others
+        return None
     start = (stream.start_time or 0) * tick
     tag = next((text for key, text in stream.metadata.items() if key.startswith("DURATION")), "")
     if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", tag):
@@ -29,6 +32,13 @@ def declared_seconds(container: InputContainer, stream: VideoStream) -> float | 
     if container.duration and len(container.streams) == 1:
         return container.duration / 1e6 - start
     return None
+
+
+def least_seconds(container: InputContainer, stream: VideoStream) -> float:
+    """A length to refuse a file by. An AVI's frame count is too often wrong for that."""
+    if container.format.name == "avi":
+        return len(stream.index_entries) * float(stream.time_base or 0)
+    return declared_seconds(container, stream) or 0
 
 
 def check_complete(
@@ -46,7 +56,7 @@ def check_complete(
     elif declared is None or container.format.name == "avi":
         return
     else:
-        allowed = max(1.0, 0.1 * declared)
+        allowed = max(0.5, 0.1 * declared)
     if declared - decoded > allowed:
         raise ClipRejected(
             f"is cut short: it ends after {decoded:.2f} s of {declared:.2f} s. Copy it again, or "

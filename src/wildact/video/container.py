@@ -53,7 +53,13 @@ def video_streams(container: InputContainer) -> list[VideoStream]:
     known = [stream for stream in streams if stream.codec_context is not None]
     if not known:
         raise ClipRejected("uses a codec that cannot be decoded: convert it to H.264")
-    return sorted(known, key=lambda s: -s.codec_context.width * s.codec_context.height)
+    return sorted(known, key=_rank)
+
+
+def _rank(stream: VideoStream) -> tuple[bool, int]:
+    """Cover art is not always marked as such."""
+    codec = stream.codec_context
+    return codec.name in ("mjpeg", "png") and stream.frames <= 1, -codec.width * codec.height
 
 
 def nominal_rate(stream: VideoStream) -> float:

@@ -85,7 +85,7 @@ def _timeline(left: Scan, right: Scan, fps: float | None) -> tuple[NDArray, NDAr
     if len(times) == len(right_times):
         return left.frames, times, right.frames
     shorter, longer = sorted((times[-1], right_times[-1]))
-    step = longer / max(min(len(times), len(right_times)) - 1, 1)
+    step = max(each[-1] / max(len(each) - 1, 1) for each in (times, right_times))
     if shorter == 0 or longer - shorter > max(
         _LENGTH_SLACK_FRAMES * step, _LENGTH_SLACK_SHARE * longer
     ):

@@ -42,14 +42,12 @@ def _keyframes(path: str, track: Track, _version: str) -> tuple[NDArray, NDArray
 
 def _packet_stamps(path: str, track: Track) -> tuple[NDArray, NDArray]:
     """The timestamps of all packets that are shown, and of the keyframes among them."""
-    stamps, keys = [], []
     with open_container(path) as container:
-        for packet in packets(container, stream_of(container, track), Losses()):
-            stamp = packet.dts if packet.pts is None else packet.pts
-            if stamp is None:
-                return np.empty(0), np.empty(0)
-            if not packet.is_discard:
-                stamps.append(stamp)
-                if packet.is_keyframe:
-                    keys.append(stamp)
-    return np.array(stamps), np.array(keys)
+        found = packets(container, stream_of(container, track), Losses())
+        rows = [(p.pts, p.dts, p.is_keyframe) for p in found if not p.is_discard]
+    shown, decoded, is_key = np.array(rows, float).reshape(-1, 3).T
+    # AVI and MPEG files state only when a packet is decoded, and FFmpeg times their frames by that.
+    stamps = decoded if np.isnan(shown).any() else shown
+    if np.isnan(stamps).any():
+        return np.empty(0), np.empty(0)
+    return stamps, stamps[is_key > 0]
