@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from wildact.geometry.scene_flow.lattice import nodes_of
 from wildact.geometry.scene_flow.steps import Step
 
 # No measurement is better than this, in pixels, however strong its texture.
@@ -25,7 +26,7 @@ _PRIOR_FLOOR_PX = 1.0
 def parallax_change(steps: Sequence[Step], at: int) -> NDArray[np.float32]:
     """(N,): the change up to the next frame, camera aside, for the N moving nodes of `steps[at]`."""
     step = steps[at]
-    rows, columns = np.nonzero(step.moving)
+    rows, columns = nodes_of(step.moving)
     parallax, own_flow = step.parallax[rows, columns], step.own_flow[rows, columns]
     speed = np.hypot(own_flow[:, 0], own_flow[:, 1])
     # Before any measurement, a point is as likely to move in depth as across the picture.

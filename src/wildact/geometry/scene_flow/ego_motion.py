@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 from wildact.geometry.scene_flow.views import View
 
 # One corner is taken from each cell, so that the background outvotes a well-textured actor.
-_CELLS = 200
+_CELLS = 120
 _MIN_CORNERS = 12
 _INLIER_PX = 1.0
 
 
 def camera_motion(view: View, following: View) -> NDArray[np.float64]:
     """(4, 4), from this frame's left camera to the next one's. No motion, if too little is seen."""
-    lattice = view.lattice
+    lattice, step = view.lattice, view.lattice.step
     nodes = _corners(view)
     if len(nodes[0]) < _MIN_CORNERS:
         return np.eye(4)
     start = lattice.pixels[nodes]
     end, found, _ = cv2.calcOpticalFlowPyrLK(
-        view.left, following.left, start, start.copy(), winSize=(12, 12), maxLevel=4
+        view.coarse, following.coarse, start / step, None, winSize=(8, 8), maxLevel=3
     )
     found = found.ravel().astype(bool)
     points = np.column_stack([start, view.parallax[nodes]]).astype(np.float64)
@@ -34,11 +34,11 @@ def camera_motion(view: View, following: View) -> NDArray[np.float64]:
     }
     unit = abs(r.baseline)
     estimate, report = poselib.estimate_absolute_pose(
-        end[found].astype(np.float64),
+        end[found].astype(np.float64) * step,
         lattice.positions(points[found]) @ r.rotation / unit,
         camera,
-        {"max_reproj_error": _INLIER_PX, "min_iterations": 30, "max_iterations": 300},
-        {"loss_scale": _INLIER_PX / 4},
+        {"max_reproj_error": _INLIER_PX, "min_iterations": 15, "max_iterations": 300},
+        {"loss_scale": _INLIER_PX / 4, "max_iterations": 10},
     )
     motion = np.eye(4)
     if report["num_inliers"] >= _MIN_CORNERS:

@@ -8,7 +8,7 @@ from wildact.errors import ClipRejected
 from wildact.geometry.rig import Rig
 from wildact.geometry.scene_flow.depth_rate import parallax_change
 from wildact.geometry.scene_flow.field import SceneFlow
-from wildact.geometry.scene_flow.lattice import Lattice, transform
+from wildact.geometry.scene_flow.lattice import Lattice, nodes_of, transform
 from wildact.geometry.scene_flow.steps import Step, linked_steps
 from wildact.geometry.scene_flow.views import stereo_views
 from wildact.settings.scene_flow import SceneFlowSettings
@@ -19,8 +19,6 @@ from wildact.video.viewport import viewport
 
 # Bounds the memory that a high-speed camera needs.
 _MAX_REACH_FRAMES = 12
-# A refined disparity is a match if its variance is under a third of a pixel, squared.
-_MIN_PRECISION = 9.0
 
 
 def estimate_scene_flow(
@@ -47,13 +45,13 @@ def scene_flow(frames: Iterable[Frame], lattice: Lattice, reach: int) -> Iterato
 
 def _field(window: Sequence[Step], at: int) -> SceneFlow:
     step = window[at]
-    lattice, nodes = step.lattice, np.nonzero(step.moving)
+    lattice, nodes = step.lattice, nodes_of(step.moving)
     start = np.column_stack([lattice.pixels[nodes], step.parallax[nodes]])
     end = start + step.forward.offset[nodes]
     end[:, 2] += parallax_change(window, at)
     motion = np.zeros((*step.moving.shape, 3), np.float32)
     motion[nodes] = transform(np.linalg.inv(lattice.warp(step.camera)), end) - start
-    matched = np.where(step.moving, step.precision > _MIN_PRECISION, step.matched)
+    matched = np.where(step.moving, step.precision > 0, step.matched)
     seconds = window[at + 1].time - step.time
     trusted = matched & step.forward.valid
     return SceneFlow(lattice, step.frame, seconds, step.camera, step.parallax, motion, trusted)

@@ -1,7 +1,7 @@
 """Where each node goes in the next left picture.
 
 The camera's motion and the depth explain the background, also where it leaves the picture. Optical
-flow (Kroeger et al. 2016) is computed only round what they fail to explain, and at full resolution.
+flow (Kroeger et al. 2016) is computed only round what they fail to explain.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.geometry.scene_flow.lattice import transform
+from wildact.geometry.scene_flow.lattice import Lattice, transform
 from wildact.geometry.scene_flow.views import View
 
 # A node has changed if its picture differs by more than a slip of this many nodes would cause.
@@ -18,12 +18,14 @@ _SLIP_NODES = 0.12
 _MIN_BLOB_NODES = 20
 _MARGIN_NODES = 5
 # DIS needs room for its pyramid.
-_MIN_BOX_PX = 32
+_MIN_BOX_NODES = 20
 _MIN_MOTION_PX = 0.2
 # Free motion must leave less than this share of the mismatch that the static scene leaves.
 _BETTER = 0.8
 # A match is good if what is left is under the noise plus this share of the local contrast.
 _GOOD_MATCH = 0.5
+
+_PLAIN_PATCH = np.ones((7, 7), np.uint8)
 
 Box = tuple[slice, slice]
 
@@ -51,21 +53,30 @@ def image_motion(view: View, following: View, camera: NDArray, expected: NDArray
     static_error = _mismatch(view, following, static_flow)
     noise = max(float(np.median(static_error[::4, ::4])), 1.0)
     contrast = _contrast(view.coarse)
-    changed = _blobs(static_error > 2 * noise + _SLIP_NODES * contrast)
+    in_view = _in_view(lattice, static_flow)
+    changed = _blobs(in_view & (static_error > 2 * noise + _SLIP_NODES * contrast)) & in_view
 
     flow = static_flow.copy()
     guess = static_flow + expected
-    for box in _boxes(changed, _MIN_BOX_PX // lattice.step):
+    for box in _boxes(changed):
         flow[box] = _optical_flow(view, following, box, guess[box])
     error = _mismatch(view, following, flow)
     own = cv2.magnitude(*cv2.split(flow - static_flow))
     moving = changed & (own > _MIN_MOTION_PX) & (error < _BETTER * static_error)
+    # A plain patch matches either way, and goes with what surrounds it.
+    enclosed = cv2.morphologyEx(moving.view(np.uint8), cv2.MORPH_CLOSE, _PLAIN_PATCH).view(bool)
+    moving |= enclosed & (own > _MIN_MOTION_PX) & (error < static_error + noise)
     cv2.copyTo(static_flow, (~moving).view(np.uint8), flow)
 
-    height, width = view.left.shape
-    inside = cv2.inRange(lattice.pixels + flow, (-1, -1), (width, height)) > 0
     good = np.where(moving, error, static_error) < 3 * noise + _GOOD_MATCH * contrast
-    return ImageMotion(flow, rigid, moving, inside & good)
+    return ImageMotion(flow, rigid, moving, in_view & good)
+
+
+def _in_view(lattice: Lattice, flow: NDArray) -> NDArray[np.bool_]:
+    """The nodes that are clear of the picture's edge, both now and after the flow."""
+    seen = lattice.seen[0]
+    both = seen & cv2.remap(seen, (lattice.pixels + flow) / lattice.step, None, cv2.INTER_NEAREST)
+    return cv2.erode(both, np.ones((5, 5), np.uint8)).view(bool)
 
 
 def _first_two(channels: NDArray) -> NDArray:
@@ -89,10 +100,10 @@ def _blobs(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Drop specks, and grow what is left over the plain patches that show no change."""
     solid = cv2.medianBlur(mask.view(np.uint8), 3)
     cv2.filterSpeckles(solid, 0, _MIN_BLOB_NODES, 0)
-    return cv2.dilate(solid, np.ones((7, 7), np.uint8)).view(bool)
+    return cv2.dilate(solid, _PLAIN_PATCH).view(bool)
 
 
-def _boxes(mask: NDArray[np.bool_], least: int) -> list[Box]:
+def _boxes(mask: NDArray[np.bool_]) -> list[Box]:
     """Boxes round the blobs, with a margin, joined until none overlap."""
     cover = mask.astype(np.uint8)
     margin, count = _MARGIN_NODES, -1
@@ -100,8 +111,8 @@ def _boxes(mask: NDArray[np.bool_], least: int) -> list[Box]:
         outlines, _ = cv2.findContours(cover, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         boxes = [
             (
-                _span(y, height, margin, least, len(mask)),
-                _span(x, width, margin, least, len(mask.T)),
+                _span(y, height, margin, len(mask)),
+                _span(x, width, margin, len(mask.T)),
             )
             for x, y, width, height in map(cv2.boundingRect, outlines)
         ]
@@ -112,8 +123,8 @@ def _boxes(mask: NDArray[np.bool_], least: int) -> list[Box]:
         margin, count = 0, len(boxes)
 
 
-def _span(start: int, length: int, margin: int, least: int, limit: int) -> slice:
-    wanted = min(max(length + 2 * margin, least), limit)
+def _span(start: int, length: int, margin: int, limit: int) -> slice:
+    wanted = min(max(length + 2 * margin, _MIN_BOX_NODES), limit)
     first = min(max(start - (wanted - length) // 2, 0), limit - wanted)
     return slice(first, first + wanted)
 
@@ -122,17 +133,24 @@ def _optical_flow(view: View, following: View, box: Box, guess: NDArray) -> NDAr
     """Flow at the box's nodes. The second crop follows the box, so that little leaves it."""
     step = view.lattice.step
     rows, columns = guess.shape[:2]
-    size = (max(columns * step, _MIN_BOX_PX), max(rows * step, _MIN_BOX_PX))
-    corner = np.array([box[1].start, box[0].start]) * step
-    limit = np.array(view.left.shape[::-1])
-    offset = np.clip(np.rint(np.median(guess[::4, ::4], axis=(0, 1))), -corner, limit - corner - 1)
+    size = (max(columns, _MIN_BOX_NODES), max(rows, _MIN_BOX_NODES))
+    corner = np.array([box[1].start, box[0].start])
+    room = np.array(view.coarse.shape[::-1]) - corner - 1
+    offset = np.clip(np.rint(np.array(cv2.mean(guess)[:2]) / step), -corner, room)
     centre = corner + (np.array(size) - 1) / 2
-    first = cv2.getRectSubPix(view.left, size, tuple(centre))
-    second = cv2.getRectSubPix(following.left, size, tuple(centre + offset))
-    start = cv2.resize(guess - offset.astype(np.float32), size, interpolation=cv2.INTER_NEAREST)
+    first = cv2.getRectSubPix(view.coarse, size, tuple(centre))
+    second = cv2.getRectSubPix(following.coarse, size, tuple(centre + offset))
+    shift = cv2.repeat(offset.astype(np.float32)[None, None], rows, columns)
+    start = cv2.resize(guess / step - shift, size, interpolation=cv2.INTER_NEAREST)
+    return (_solver().calc(first, second, start)[:rows, :columns] + shift) * step
+
+
+def _solver() -> cv2.DISOpticalFlow:
+    """Small patches, for thin limbs."""
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     solver.setFinestScale(0)
-    solver.setGradientDescentIterations(8)
+    solver.setPatchSize(5)
+    solver.setPatchStride(3)
+    solver.setGradientDescentIterations(6)
     solver.setVariationalRefinementIterations(2)
-    flow = solver.calc(first, second, start)
-    return flow[: rows * step : step, : columns * step : step] + offset.astype(np.float32)
+    return solver

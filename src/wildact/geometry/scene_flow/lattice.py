@@ -53,6 +53,14 @@ class Lattice:
         return np.stack([columns, rows], axis=-1) * self.step
 
     @cached_property
+    def seen(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """(rows, columns) for each view: 1 at the nodes that it really has."""
+        left, right = self.rectification.seen
+        return left[:: self.step, :: self.step].astype(np.uint8), right[
+            :: self.step, :: self.step
+        ].astype(np.uint8)
+
+    @cached_property
     def camera(self) -> NDArray[np.float64]:
         """(4, 4): from homogeneous points in the left camera's axes to (x, y, parallax, 1)."""
         r = self.rectification
@@ -103,3 +111,8 @@ def transform(matrix: NDArray, points: NDArray) -> NDArray:
     if not points.size:
         return points.copy()
     return cv2.perspectiveTransform(points.reshape(1, -1, 3), matrix).reshape(points.shape)
+
+
+def nodes_of(mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and columns that are set. It is several times as fast as np.nonzero."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])

@@ -1,17 +1,22 @@
-"""Coarse disparity at every node, by semi-global matching (Hirschmüller 2008)."""
+"""Coarse disparity at every node: the range to search, the matches, and the gaps between them."""
+
+import math
 
 import cv2
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-_BLOCK = 3
+from wildact.geometry.scene_flow.sgm import semi_global
+
 # The widest search, as a share of the picture's width, on the near and the far side of zero.
 _NEAR_REACH, _FAR_REACH = 0.25, 0.125
 _SURVEY_WIDTH = 200
 # A disparity belongs to the scene if this share of the picture has it.
 _PRESENT = 0.002
 _MARGIN_NODES = 3
+_MIN_PATCH_NODES = 40
+_NO_MATCH = np.int16(-32768)
 
 
 def survey(left: NDArray, right: NDArray, side: int) -> NDArray[np.float32]:
@@ -20,7 +25,7 @@ def survey(left: NDArray, right: NDArray, side: int) -> NDArray[np.float32]:
     while left.shape[1] > _SURVEY_WIDTH:
         left, right, scale = cv2.pyrDown(left), cv2.pyrDown(right), 2 * scale
     low, high = sorted(side * left.shape[1] * np.array([-_FAR_REACH, _NEAR_REACH]))
-    disparity, matched = match(left, right, (low, high), uniqueness=25)
+    disparity, matched = match(left, right, (low, high))
     found = disparity[matched]
     levels, level, counts = np.unique(np.rint(found), return_inverse=True, return_counts=True)
     return found[counts[level] >= _PRESENT * disparity.size] * scale
@@ -34,34 +39,14 @@ def search_range(disparities: NDArray) -> tuple[float, float]:
 
 
 def match(
-    left: NDArray, right: NDArray, limits: tuple[float, float], uniqueness: int = 5
+    left: NDArray, right: NDArray, limits: tuple[float, float]
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """Signed disparity, x_left − x_right, and where it passed the left-right check."""
-    count = 16 * int(np.ceil((limits[1] - limits[0] + 1) / 16))
-    low = round((limits[0] + limits[1] - count + 1) / 2)
-    matcher = cv2.StereoSGBM.create(
-        minDisparity=low,
-        numDisparities=count,
-        blockSize=_BLOCK,
-        P1=8 * _BLOCK**2,
-        P2=48 * _BLOCK**2,
-        disp12MaxDiff=1,
-        preFilterCap=31,
-        uniquenessRatio=uniqueness,
-        speckleWindowSize=30,
-        speckleRange=1,
-        mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
-    )
-    # OpenCV skips each column whose whole search does not fit in the picture.
-    before, after = max(low + count, 0), max(-low, 0)
-    padded = [
-        cv2.copyMakeBorder(v, 0, 0, before, after, cv2.BORDER_REPLICATE) for v in (left, right)
-    ]
-    width = left.shape[1]
-    sixteenths = matcher.compute(*padded)[:, before : before + width]
-    disparity = sixteenths.astype(np.float32) / 16
-    partner = np.arange(width, dtype=np.float32) - disparity
-    return disparity, (sixteenths >= 16 * low) & (partner >= 0) & (partner <= width - 1)
+    """Signed disparity, x_left − x_right, and where it is believable."""
+    disparity, agreed = semi_global(left, right, math.floor(limits[0]), math.ceil(limits[1]))
+    # Wrong matches come in small patches that differ from all round them.
+    eighths = np.where(agreed, (disparity * 8).astype(np.int16), _NO_MATCH)
+    cv2.filterSpeckles(eighths, int(_NO_MATCH), _MIN_PATCH_NODES, 8)
+    return disparity, eighths != _NO_MATCH
 
 
 def fill(parallax: NDArray[np.float32], matched: NDArray[np.bool_]) -> NDArray[np.float32]:

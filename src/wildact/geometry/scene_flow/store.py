@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from wildact.features.local import Extent
 from wildact.geometry.rig import Rig
 from wildact.geometry.scene_flow.field import SceneFlow
-from wildact.geometry.scene_flow.lattice import Lattice
+from wildact.geometry.scene_flow.lattice import Lattice, nodes_of
 from wildact.schemas.scene_flow import SCENE_FLOW
 from wildact.storage.artifact import Artifact, open_artifact
 from wildact.video.viewport import Viewport
@@ -106,14 +106,14 @@ def _pack(field: SceneFlow) -> dict[str, Any]:
         "parallax": _pack_smooth(field.parallax / _PARALLAX_UNIT),
         "trusted": np.packbits(field.trusted).tobytes(),
         "moving": np.packbits(moving).tobytes(),
-        "motion": _pack_smooth(field.motion[np.nonzero(moving)].T / _MOTION_UNITS),
+        "motion": _pack_smooth(field.motion[nodes_of(moving)].T / _MOTION_UNITS),
     }
 
 
 def _unpack(values: dict[str, Any], lattice: Lattice) -> SceneFlow:
     shape = lattice.shape
     motion = np.zeros((*shape, 3), np.float32)
-    moving = np.nonzero(_unpack_mask(values["moving"], shape))
+    moving = nodes_of(_unpack_mask(values["moving"], shape))
     motion[moving] = (_unpack_smooth(values["motion"]).reshape(3, -1) * _MOTION_UNITS).T
     return SceneFlow(
         lattice,

@@ -33,7 +33,6 @@ class View:
 def stereo_views(frames: Iterable[Frame], lattice: Lattice) -> Iterator[View]:
     """Match each frame's views, within a range of disparities that follows the scene."""
     rectification, step = lattice.rectification, lattice.step
-    seen = rectification.seen[0][::step, ::step]
     surveyed, anchored = -np.inf, False
     found = np.empty(0, np.float32)
     for frame in frames:
@@ -46,11 +45,17 @@ def stereo_views(frames: Iterable[Frame], lattice: Lattice) -> Iterator[View]:
         if not anchored and len(found):
             lattice, anchored = _anchor(lattice, found * step), True
         disparity, matched = stereo.match(*coarse, limits)
-        matched &= seen
+        matched &= _in_both_views(lattice, disparity)
         parallax = np.maximum(
             stereo.fill(lattice.parallax(disparity * step), matched), MIN_PARALLAX
         )
         yield View(lattice, frame.index, frame.time, left, right, coarse[0], parallax, matched)
+
+
+def _in_both_views(lattice: Lattice, disparity: NDArray) -> NDArray[np.bool_]:
+    x, y = cv2.split(lattice.pixels / lattice.step)
+    left, right = lattice.seen
+    return (left & cv2.remap(right, x - disparity, y, cv2.INTER_NEAREST)).view(bool)
 
 
 def _anchor(lattice: Lattice, disparities: NDArray) -> Lattice:
