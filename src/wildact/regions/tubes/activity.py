@@ -1,5 +1,6 @@
 """Maps of where the actor is, from motion that the camera does not explain."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -64,4 +65,5 @@ def activity(moments: Sequence[Moment], memory: float) -> NDArray[np.float32]:
 
 
 def _carry(values: NDArray, sources: NDArray, age: float) -> NDArray[np.float32]:
-    return np.exp(-age) * cv2.remap(values, sources, np.empty(0), cv2.INTER_LINEAR)
+    x, y = cv2.split(sources)
+    return math.exp(-age) * cv2.remap(values, x, y, cv2.INTER_LINEAR)

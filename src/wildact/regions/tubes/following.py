@@ -9,6 +9,8 @@ _STRIDE = 3
 # Moving one stride in one step costs this share of a frame's best activity.
 _MOVE_COST = 0.02
 _CORE = 4
+# No cell counts for more than this many thresholds, or a box would reach across to another actor.
+_MOST_EXCESS = 3
 # Activity above this share of the core's surely belongs to an actor.
 _SURE = 0.3
 
@@ -57,7 +59,7 @@ def relative(maps: NDArray, path: NDArray) -> NDArray[np.float32]:
 
 def enclose(levels: NDArray, path: NDArray, threshold: float) -> NDArray[np.intp]:
     """(T, 4) left, top, right, bottom: around the path, the box with most excess activity."""
-    excess = levels - np.float32(threshold)
+    excess = np.minimum(levels / np.float32(threshold), _MOST_EXCESS) - 1
     x, y = path.T
     left, right = x - _CORE + 1, x + _CORE
     for _ in range(2):
