@@ -35,7 +35,7 @@ def assert_is_the_pair(footage):
     assert (footage.width, footage.height, footage.stereo) == (112, 64, True)
     assert np.abs(pictures_of(footage, stereo=True) - TRUTH).mean() < 3
     assert np.abs(pictures_of(footage) - TRUTH[:, 0]).mean() < 3
-    assert glance(footage.source) == Glance(True, 12, 112 * 64)
+    assert glance(footage.source) == Glance(True, 12, 112, 64)
 
 
 def write_tracks(path, *tracks, titles=()):

@@ -17,11 +17,16 @@ _USUAL_FPS = 25
 
 @dataclass(frozen=True)
 class Glance:
-    """`pixels` is one view's area. `frames` is the header's word, good only for sizing jobs."""
+    """The size is one view's, as shown. `frames` is the header's word, good for sizing jobs."""
 
     stereo: bool
     frames: int
-    pixels: int
+    width: int
+    height: int
+
+    @property
+    def pixels(self) -> int:
+        return self.width * self.height
 
 
 def glance(source: Source) -> Glance | None:
@@ -34,7 +39,7 @@ def glance(source: Source) -> Glance | None:
         return None
     seconds = min(seconds, source.end or math.inf) - (source.start or 0)
     frames = min(max(round(seconds * rate), 1), MAX_FRAMES)
-    return Glance(views.right is not None, frames, views.width * views.height)
+    return Glance(views.right is not None, frames, views.width, views.height)
 
 
 def _length(source: Source) -> tuple[float, float]:
