@@ -70,7 +70,7 @@ def _describe_window(
 
 
 def _windows(slices: Iterable[Slice], seconds: float) -> Iterator[list[Slice]]:
-    """Runs of steps that last about `seconds`; shorter at the ends, or the whole of a short clip."""
+    """Runs of steps that last about `seconds`: shorter at the ends, or all of a short clip."""
     held: deque[Slice] = deque()
 
     def duration() -> float:
