@@ -1,11 +1,12 @@
 """Bundle adjustment of one rig over several segments, each with its own poses and points.
 
-Gauss-Newton with Cauchy weights. Points, then poses, are eliminated by Schur complements (Triggs et
+Residuals have Cauchy weights. Points, then poses, are eliminated by Schur complements (Triggs et
 al. 2000), which leaves a small system in the rig's parameters, and so their covariance.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,14 @@ from wildact.geometry.calibration.model import OF_POINT, OF_POSE, OF_RIG, POSE_S
 
 # The squared residual, in medians, at which an observation's weight is halved.
 _CAUCHY_WIDTH = 9.0
-_MAX_LOG_FOCAL_STEP = 0.3
-_MAX_DISTORTION_STEP = 0.1
-_SETTLED_GAIN = 0.02
+_ANNEALING_TRUST = 0.2
+_MAX_STEP = 0.3
+_CORRECTIONS = 3
+_CORRECTOR_DAMPING = 100.0
+_SETTLED_GAIN = 0.03
 _HELD = 1e18
 _RIDGE = 1e-3
+_ROUNDING = 1e-11
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ class Prior:
 class Fit:
     """cost: minus the log posterior. log_evidence: by Laplace's approximation.
 
-    disparity_slopes: (N, 12), how the first segment's disparities follow the rig's parameters.
+    disparity_slopes: (N, 13), how the first segment's disparities follow the rig's parameters.
     """
 
     rig: NDArray
@@ -92,77 +96,128 @@ class Fit:
 def adjust(
     rig: NDArray, segments: Sequence[Segment], prior: Prior, iterations: int, anneal: bool = False
 ) -> Fit:
-    """The best fit found. With `anneal` the noise follows the residuals down, and the last is kept.
-
-    The optimum lies in a curved valley, which a step leaves and the next one regains. So steps are
-    not required to descend; they are only shortened once they have failed to twice.
-    """
-    fits: list[Fit] = []
-    free = prior.spread > 0
-    for _ in range(iterations + 1):
-        systems = [_System(rig, segment, prior.zooms, anneal) for segment in segments]
-        hessian = sum(system.reduced[:RIG_SIZE, :RIG_SIZE] for system in systems)
-        gradient = sum(system.reduced[:RIG_SIZE, RIG_SIZE] for system in systems)
-        scaled = np.outer(prior.spread, prior.spread) * hessian + np.eye(RIG_SIZE)
-        covariance = np.outer(prior.spread, prior.spread) * np.linalg.inv(scaled)
-        home = prior.mean - rig
-        step = home - covariance @ (gradient + hessian @ home)
-
-        cost = sum(system.cost for system in systems)
-        cost += ((home[free] / prior.spread[free]) ** 2).sum() / 2
-        feasible = np.allclose(home[~free], 0, atol=1e-12)
-        if feasible:
-            evidence = -cost - np.linalg.slogdet(scaled)[1] / 2
-            current = [system.segment for system in systems]
-            fits.append(Fit(rig, current, cost, evidence, covariance, systems[0].disparity_slopes))
-            gain = step @ hessian @ step / 2 + sum(system.gain for system in systems)
-            if gain < _SETTLED_GAIN * (1 + 4 * anneal):
-                break
-        length = _step_length(step, [] if anneal else fits) if feasible else 1.0
-        rig = rig + length * step
-        segments = [system.moved(step, length) for system in systems]
-    return fits[-1] if anneal else min(fits, key=lambda fit: fit.cost)
-
-
-def locate(rig: NDArray, segment: Segment, zooms: bool, iterations: int) -> Segment:
-    """Fit the poses alone, from afar. The weights narrow on to the majority: the background."""
+    """Minimise the cost. With `anneal`, the noise follows the residuals down."""
+    state = _State(rig, segments, prior, anneal)
+    if (rig != prior.mean)[prior.spread == 0].any():
+        state = state.advance(0.0, corrections=2 * _CORRECTIONS)
+        state = _State(state.rig, state.segments, prior, anneal)
+    length = 1.0
     for _ in range(iterations):
-        system = _System(rig, segment, zooms, anneal=True, hold_points=True)
-        segment = system.moved(np.zeros(RIG_SIZE), 1.0)
-    return segment
+        if state.gain(length) < _SETTLED_GAIN:
+            break
+        trial = state.advance(length, _CORRECTIONS)
+        if trial.cost < state.cost:
+            state = _State(trial.rig, trial.segments, prior, anneal) if anneal else trial
+            length = min(2 * length, 1)
+        else:
+            length /= 3
+    return state.fit()
 
 
-def _step_length(step: NDArray, fits: Sequence[Fit]) -> float:
-    excess = max(
-        abs(step[model.LOG_FOCAL]) / _MAX_LOG_FOCAL_STEP,
-        abs(step[model.DISTORTION]) / _MAX_DISTORTION_STEP,
-        1,
-    )
-    failures = len(fits) - 1 - int(np.argmin([fit.cost for fit in fits])) if fits else 0
-    return 0.5 ** max(failures - 2, 0) / excess
+class _State:
+    """The whole problem, linearised, with its own robust weights or those given."""
+
+    def __init__(
+        self,
+        rig: NDArray,
+        segments: Sequence[Segment],
+        prior: Prior,
+        anneal: bool = False,
+        weights: Sequence[NDArray] = (),
+    ) -> None:
+        self.rig, self._prior = rig, prior
+        self._systems = [
+            _System(rig, segment, prior.zooms, anneal, weight)
+            for segment, weight in zip_longest(segments, weights)
+        ]
+        self.segments = [system.segment for system in self._systems]
+        reduced = np.sum([system.reduced for system in self._systems], axis=0)
+        self._hessian, self._gradient = reduced[OF_RIG, OF_RIG], reduced[OF_RIG, RIG_SIZE]
+        self._scores = (rig - prior.mean) / np.where(prior.spread, prior.spread, np.inf)
+        self._scaled = np.outer(prior.spread, prior.spread) * self._hessian + np.eye(RIG_SIZE)
+        self.cost = sum(system.cost for system in self._systems) + self._scores @ self._scores / 2
+
+    def advance(self, length: float, corrections: int) -> "_State":
+        """A share of the Gauss-Newton step, then back to the valley's floor if that has left it.
+
+        The focal length trades against toe-in and shift along a narrow, curved valley, in which
+        plain damping would creep. Off its floor every point looks wrong, so the weights are kept.
+        """
+        weights = [system.weights for system in self._systems]
+        state = self._moved(length, weights)
+        for _ in range(corrections):
+            if state.gain(0) < max(self.gain(length) / 5, _SETTLED_GAIN) or (
+                length and state.cost < self.cost
+            ):
+                break
+            state = state._moved(0, weights)
+        return state
+
+    def gain(self, length: float) -> float:
+        """About the fall in cost that a step expects."""
+        step = self._step(length)
+        scores = step / np.where(self._prior.spread, self._prior.spread, np.inf)
+        of_rig = (step @ self._hessian @ step + scores @ scores) / 2
+        return of_rig + sum(system.gain for system in self._systems)
+
+    def fit(self) -> Fit:
+        spread = self._prior.spread
+        return Fit(
+            self.rig,
+            self.segments,
+            self.cost,
+            -self.cost - np.linalg.slogdet(self._scaled)[1] / 2,
+            np.outer(spread, spread) * np.linalg.inv(self._scaled),
+            self._systems[0].disparity_slopes,
+        )
+
+    def _step(self, length: float) -> NDArray:
+        """A step of length 0 only corrects: it holds f, and moves what the data pin down firmly."""
+        spread = self._prior.spread
+        to_fixed = np.where(spread, 0, self._prior.mean - self.rig)
+        slope = spread * (self._gradient + self._hessian @ to_fixed) + self._scores
+        damping = np.full(RIG_SIZE, _CORRECTOR_DAMPING)
+        damping[model.LOG_FOCAL] = _HELD
+        correction = -spread * np.linalg.solve(self._scaled + np.diag(damping), slope)
+        onward = -spread * np.linalg.solve(self._scaled, slope) - correction
+        excess = max(abs(onward[model.LOG_FOCAL]), 3 * abs(onward[model.DISTORTION])) / _MAX_STEP
+        return to_fixed + correction + length * onward / max(excess, 1)
+
+    def _moved(self, length: float, weights: Sequence[NDArray]) -> "_State":
+        step = self._step(length)
+        rig = np.where(self._prior.spread, self.rig + step, self._prior.mean)
+        segments = [system.moved(step) for system in self._systems]
+        return _State(rig, segments, self._prior, weights=weights)
 
 
 class _System:
     """One segment's normal equations. The residual rides along as a last column of the rig's."""
 
     def __init__(
-        self, rig: NDArray, segment: Segment, zooms: bool, anneal: bool, hold_points: bool = False
+        self,
+        rig: NDArray,
+        segment: Segment,
+        zooms: bool,
+        anneal: bool,
+        weights: NDArray | None = None,
     ) -> None:
         places, jacobian = model.project(rig, segment.poses, segment.points)
         residuals = (places - segment.seen) * segment.precision
         squared = (residuals**2).sum(axis=(0, 1))
         if anneal:
-            segment = replace(segment, noise=_medians(squared, segment.visible))
+            noise = _medians(squared, segment.visible)
+            segment = replace(segment, noise=noise, trust=_ANNEALING_TRUST / np.median(noise))
         width = _CAUCHY_WIDTH * segment.noise
         self.segment = segment
         self.cost = float(segment.trust * (width * np.log1p(squared / width)).sum() / 2)
 
-        root = np.sqrt(segment.trust / (1 + squared / width))
+        self.weights = segment.trust / (1 + squared / width)
+        root = np.sqrt(self.weights if weights is None else weights)
         jacobian *= segment.precision * root
         shared = np.concatenate([jacobian[OF_RIG], (residuals * root)[None]])
         hessian, coupling, blocks = _normal_equations(shared, jacobian[OF_POSE], jacobian[OF_POINT])
 
-        blocks += (_HELD if hold_points else _RIDGE) * np.eye(3)
+        blocks += (_RIDGE + _ROUNDING * blocks) * np.eye(3)
         self._points = np.linalg.inv(blocks) @ coupling
         size = len(hessian)
         unexplained = hessian[RIG_SIZE, RIG_SIZE]
@@ -173,15 +228,16 @@ class _System:
         stiffness[:, model.ZOOM] = np.maximum(stiffness[:, model.ZOOM], 25 if zooms else _HELD)
         top, rest = slice(RIG_SIZE + 1), slice(RIG_SIZE + 1, None)
         self._poses = np.linalg.solve(
-            hessian[rest, rest] + np.diag(stiffness.ravel()), hessian[rest, top]
+            hessian[rest, rest] + np.diag(stiffness.ravel() + _ROUNDING * hessian.diagonal()[rest]),
+            hessian[rest, top],
         )
         self.reduced = hessian[top, top] - hessian[top, rest] @ self._poses
         self.gain = (unexplained - self.reduced[RIG_SIZE, RIG_SIZE]) / 2
         self.disparity_slopes = -self._points[:, 2, :RIG_SIZE]
 
-    def moved(self, rig_step: NDArray, length: float) -> Segment:
-        """The segment after `length` of the rig's step, with the best poses and points for that."""
-        shared = np.append(length * rig_step, 1)
+    def moved(self, rig_step: NDArray) -> Segment:
+        """The segment after the rig's step, with the best poses and points for that."""
+        shared = np.append(rig_step, 1)
         poses = -self._poses @ shared
         points = -self._points @ np.concatenate([shared, poses])
         return replace(

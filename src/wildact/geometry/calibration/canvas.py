@@ -54,7 +54,7 @@ class Canvas:
             focal = np.exp(parameters[model.LOG_FOCAL] + view * parameters[model.LOG_FOCAL_RATIO])
             centre = (parameters[model.CENTRE] + view * parameters[model.SHIFT])[self._axes[:2]]
             cameras.append(camera_matrix(focal * self.unit, *(self.centre + centre * self.unit)))
-            cameras.append(_opencv_distortion(parameters[model.DISTORTION], focal))
+            cameras.append(_opencv_distortion(parameters, focal))
         return Rig(*cameras, rotation[self._axes][:, self._axes], translation[self._axes])
 
     @property
@@ -62,9 +62,15 @@ class Canvas:
         return [1, 0, 2] if self.vertical else [0, 1, 2]
 
 
-def _opencv_distortion(distortion: float, focal: float) -> NDArray[np.float64]:
-    """The division model in OpenCV's rational form: a Padé approximant of 2 / (1 + √(1 − 4 k r²))."""
+def _opencv_distortion(parameters: NDArray, focal: float) -> NDArray[np.float64]:
+    """The lens in OpenCV's rational form, (1 + k1 r² + k2 r⁴ + k3 r⁶) / (1 + k4 r²)."""
+    distortion = parameters[model.DISTORTION]
     if not distortion:
         return np.zeros(5)
-    k = distortion * focal**2
-    return np.array([-5 * k, 6 * k**2, 0, 0, -(k**3), -6 * k, 10 * k**2, -4 * k**3])
+    corner = model.undistort(np.array([1.0, 0]), max(distortion, -0.6))[0]
+    squared = np.linspace(0, 1.1 * corner, 50) ** 2
+    pole = max(-2 * distortion, 0)
+    wanted = model.lens_gain(parameters, squared)[0] * (1 + pole * squared) - 1
+    powers = np.arange(1, 4)
+    k1, k2, k3 = np.linalg.lstsq(squared[:, None] ** powers, wanted)[0] * focal ** (2 * powers)
+    return np.array([k1, k2, 0, 0, k3, pole * focal**2, 0, 0])

@@ -38,6 +38,7 @@ class Design:
         spread[model.LOG_FOCAL_RATIO] = self.focal_ratio
         spread[model.CENTRE] = _CENTRE
         spread[model.DISTORTION] = self.distortion
+        spread[model.WAVINESS] = self.distortion / 3
         return Prior(mean, spread)
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from wildact.features.local import Extent
 from wildact.geometry.calibration import model, paper
-from wildact.geometry.calibration.bundle import Fit, Prior, Segment, adjust, locate
+from wildact.geometry.calibration.background import background, rigid_part
+from wildact.geometry.calibration.bundle import Fit, Prior, Segment, adjust
 from wildact.geometry.calibration.canvas import Canvas
 from wildact.geometry.calibration.designs import ANY, DESIGNS, Design
 from wildact.geometry.calibration.survey import MIN_MATCHES, Shot
@@ -17,10 +18,10 @@ from wildact.geometry.calibration.tracking import Tracks
 
 _MAX_PAIRS = 800
 _GOOD_FIT_PX = 0.3
-_STILL_PX = 0.5
-_MAX_TRACK_RESIDUAL_PX = 1.0
-# A track is background if its worst squared residual is within this many medians.
-_BACKGROUND = 15.0
+# Distortion soaks up a few percent of any real rig's misfit, and biases f in doing so. It counts as
+# supported only if it removes this share of the cost.
+_DISTORTION_TOLL = 0.08
+_CELL = 0.3
 _MIN_ZOOM = 0.01
 # Designs this far behind the best in log evidence are not fitted again.
 _HOPELESS = 6.0
@@ -39,7 +40,8 @@ class Candidate:
 
     @property
     def log_weight(self) -> float:
-        return self.fit.log_evidence + float(np.log(self.design.share))
+        toll = _DISTORTION_TOLL * self.fit.cost if self.design.distortion else 0
+        return self.fit.log_evidence + float(np.log(self.design.share)) - toll
 
 
 @dataclass(frozen=True)
@@ -62,23 +64,25 @@ def fit_shot(shot: Shot, extent: Extent, log_focal: float, log_focal_spread: flo
     """The prior on the focal length is in half diagonals; a spread of 0 fixes it."""
     priors = {design: design.prior(log_focal, log_focal_spread) for design in DESIGNS}
     canvas, first = _first_fit(shot, extent, priors[ANY])
-    pairs = _trusted(first.segments[0], _PAIR_FACTOR, _PAIR_SATURATION)
+    pairs = _trusted(first.rig, first.segments[0], _PAIR_FACTOR, _PAIR_SATURATION)
     still = _candidates(first.rig, [pairs], priors)
     best = max(still, key=lambda candidate: candidate.log_weight)
 
-    found = [_background(each, canvas, best.fit.rig, shot.pixel) for each in shot.tracks]
+    rig, start = _cautious_start(best)
+    found = [background(each, canvas, rig, shot.pixel) for each in shot.tracks]
     segments = [segment for segment in found if segment is not None]
     if not segments:
         return Fits(canvas, still, [], (0, 0))
-    loose = adjust(
-        best.fit.rig,
-        [*best.fit.segments, *segments],
-        replace(priors[ANY], zooms=True),
-        6,
-        anneal=True,
-    )
-    pairs = replace(loose.segments[0], noise=pairs.noise)
-    segments = [_trusted(each, _TRACK_FACTOR, _TRACK_SATURATION) for each in loose.segments[1:]]
+    loose = adjust(rig, [start, *segments], replace(priors[ANY], zooms=True), 12, anneal=True)
+    pairs = replace(loose.segments[0], noise=pairs.noise, trust=pairs.trust)
+    found = [rigid_part(loose.rig, each) for each in loose.segments[1:]]
+    segments = [
+        _trusted(loose.rig, each, _TRACK_FACTOR, _TRACK_SATURATION)
+        for each in found
+        if each is not None
+    ]
+    if not segments:
+        return Fits(canvas, still, [], (0, 0))
 
     if _zooms(loose.rig, segments, priors[ANY]):
         segments, zoom = _chain_zooms(segments)
@@ -133,6 +137,22 @@ def _paper_start(pairs: Tracks, canvas: Canvas, prior: Prior) -> NDArray:
     return rig
 
 
+def _cautious_start(best: Candidate) -> tuple[NDArray, Segment]:
+    """The rig and its pairs, near the prior's focal length and with the far points at infinity.
+
+    Taken to be too near, the scene would pass behind a camera that drives forward.
+    """
+    spread = best.prior.spread.copy()
+    spread[model.LOG_FOCAL] /= 4
+    fit = adjust(best.fit.rig, best.fit.segments, replace(best.prior, spread=spread), 4)
+    (pairs,) = fit.segments
+    rig, points = fit.rig.copy(), pairs.points.copy()
+    far = max(np.quantile(points[2], 0.02), 0)
+    rig[model.SIDEWAYS_SHIFT] -= far
+    points[2] -= far
+    return rig, replace(pairs, points=points)
+
+
 def _candidates(
     rig: NDArray, segments: Sequence[Segment], priors: dict[Design, Prior]
 ) -> list[Candidate]:
@@ -142,38 +162,24 @@ def _candidates(
     ]
 
 
-def _background(tracks: Tracks, canvas: Canvas, rig: NDArray, pixel: float) -> Segment | None:
-    """The tracks that move as one rigid scene, with their poses; None if that scene is still."""
-    tracks = tracks.take(tracks.seen[1:, :, 0].any(axis=0))
-    keys = tracks.seen[..., 0].sum(axis=1) >= MIN_MATCHES
-    tracks = Tracks(tracks.points[keys], tracks.error[keys])
-    if keys.sum() < 2 or _motion(tracks) < _STILL_PX * pixel:
-        return None
-    segment = locate(rig, canvas.segment(tracks, rig), zooms=True, iterations=5)
-    held = Prior(rig, np.zeros_like(rig), zooms=True)
-    (segment,) = adjust(rig, [segment], held, 3, anneal=True).segments
-    rigid = (segment.squared(rig) / segment.noise).max(axis=0) < _BACKGROUND
-    segment = segment.take(rigid)
-    if segment.visible.sum(axis=1).min() < MIN_MATCHES:
-        return None
-    return segment
-
-
-def _motion(tracks: Tracks) -> float:
-    """The furthest that most points move from their first place."""
-    moved = np.linalg.norm(tracks.points[:, :, 0] - tracks.points[0, :, 0], axis=2)
-    return max(
-        np.quantile(row[seen], 0.3) for row, seen in zip(moved, tracks.seen[..., 0], strict=True)
-    )
-
-
-def _trusted(segment: Segment, factor: float, saturation: float) -> Segment:
+def _trusted(rig: NDArray, segment: Segment, factor: float, saturation: float) -> Segment:
     """The segment, with its residuals weighed by the noise that they themselves show."""
     frames, count = segment.visible.shape
     noise = np.full_like(segment.noise, np.median(segment.noise))
     freedom = 4 - 3 / frames
     variance = noise[0, 0] / (freedom * (1 - 2 / (9 * freedom)) ** 3)  # chi-squared's median
-    return replace(segment, noise=noise, trust=1 / (variance * factor * (1 + count / saturation)))
+    segment = replace(segment, noise=noise)
+    inflation = factor * (_clustering(rig, segment) + count / saturation)
+    return replace(segment, trust=1 / (variance * inflation))
+
+
+def _clustering(rig: NDArray, segment: Segment) -> float:
+    """How many times more the residuals of a part of the picture add up to than chance would give."""
+    limit = 2 * np.sqrt(segment.noise)
+    residuals = (segment.residuals(rig) * segment.precision).clip(-limit, limit)
+    _, cell = np.unique(np.floor(segment.seen[0, :, 0] / _CELL), axis=1, return_inverse=True)
+    sums = residuals @ np.eye(cell.max() + 1)[cell.ravel()]
+    return max(float((sums**2).sum() / ((residuals**2).sum() + 1e-12)), 1)
 
 
 def _zooms(rig: NDArray, segments: Sequence[Segment], prior: Prior) -> bool:

@@ -18,7 +18,8 @@ SHIFT = slice(6, 8)  # of the right principal point from the left
 LOG_FOCAL_RATIO = 8  # right to left
 CENTRE = slice(9, 11)  # the left principal point
 DISTORTION = 11
-RIG_SIZE = 12
+WAVINESS = 12  # how a real lens departs from the division model towards its edge
+RIG_SIZE = 13
 SIDEWAYS_SHIFT = SHIFT.start
 
 # A key frame's pose: rotation vector, translation, and the log of the zoom.
@@ -40,7 +41,7 @@ def relative_pose(rig: NDArray) -> tuple[NDArray, NDArray]:
 def project(rig: NDArray, poses: NDArray, points: NDArray) -> tuple[NDArray, NDArray]:
     """Where (3, N) points appear from (K, 7) poses.
 
-    Returns positions (2, 2, K, N) as view, xy, frame, point, and their Jacobian (22, 2, 2, K, N).
+    Returns positions (2, 2, K, N) as view, xy, frame, point, and their Jacobian (23, 2, 2, K, N).
     """
     focal, disparity = np.exp(rig[LOG_FOCAL]), points[2]
     start = np.stack([points[0], points[1], np.full_like(disparity, focal)])
@@ -66,12 +67,12 @@ def project(rig: NDArray, poses: NDArray, points: NDArray) -> tuple[NDArray, NDA
     jacobian = np.zeros((OF_POINT.stop, *positions.shape))
     for view, (point, slopes) in enumerate(((left, moves), (right, right_moves))):
         scale = focal * np.exp(poses[:, ZOOM, None] + view * rig[LOG_FOCAL_RATIO])
-        place, by_point, by_scale, by_distortion = _lens(point, scale, rig[DISTORTION])
+        place, by_point, by_scale, by_lens = _lens(point, scale, rig)
         positions[view] = place + (rig[CENTRE] + view * rig[SHIFT])[:, None, None]
         carried = np.einsum("ijkn,pjkn->pikn", by_point, slopes)
         columns = jacobian[:, view]
         columns[LOG_FOCAL] = carried[0] + by_scale
-        columns[DISTORTION] = by_distortion
+        columns[[DISTORTION, WAVINESS]] = by_lens
         columns[CENTRE] = np.eye(2)[..., None, None]
         columns[OF_POSE][:ZOOM] = carried[1:7]
         columns[OF_POSE][ZOOM] = by_scale
@@ -89,23 +90,40 @@ def undistort(places: NDArray, distortion: float) -> NDArray:
     return places / (1 + distortion * np.vecdot(places, places))[..., None]
 
 
-def _lens(
-    point: NDArray, scale: NDArray, distortion: float
-) -> tuple[NDArray, NDArray, NDArray, NDArray]:
-    """A camera's (3, K, N) points on its picture; derivatives by them, log scale and distortion."""
-    depth = np.maximum(point[2], 1e-3)
-    flat = scale * point[:2] / depth
-    squared = (flat**2).sum(axis=0)
+def lens_gain(rig: NDArray, squared: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """The factor by which the lens moves points out, at these squared radii.
+
+    With it come its derivatives by the squared radius and, (2, ...), by the lens's parameters.
+    """
+    distortion, waviness = rig[DISTORTION], rig[WAVINESS]
     root = np.sqrt(np.maximum(1 - 4 * distortion * squared, 0.05))
     gain = 2 / (1 + root)
     slope = gain**2 / root
-    by_scale = (gain + 2 * distortion * slope * squared) * flat
+    wave = squared**2 / (1 + squared)
+    wave_slope = 1 - 1 / (1 + squared) ** 2
+    return (
+        gain + waviness * wave,
+        distortion * slope + waviness * wave_slope,
+        np.stack([slope * squared, wave]),
+    )
+
+
+def _lens(
+    point: NDArray, scale: NDArray, rig: NDArray
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    """A camera's (3, K, N) points on its picture; derivatives by them, log scale and the lens."""
+    # A wrong track may pass behind the camera on the way to being outvoted.
+    depth = np.maximum(point[2], 0.1 * np.abs(point[:2]).sum(axis=0) + 0.01)
+    flat = scale * point[:2] / depth
+    squared = (flat**2).sum(axis=0)
+    gain, slope, by_lens = lens_gain(rig, squared)
+    by_scale = (gain + 2 * slope * squared) * flat
     by_point = np.empty((2, *point.shape))
-    by_point[:, :2] = 2 * distortion * slope * flat[:, None] * flat
+    by_point[:, :2] = 2 * slope * flat[:, None] * flat
     by_point[[0, 1], [0, 1]] += gain
     by_point[:, :2] *= scale / depth
     by_point[:, 2] = -by_scale / depth
-    return gain * flat, by_point, by_scale, slope * squared * flat
+    return gain * flat, by_point, by_scale, by_lens[:, None] * flat
 
 
 def _mounting_slopes(rig: NDArray, left: NDArray, disparity: NDArray) -> NDArray:

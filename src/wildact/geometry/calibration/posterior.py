@@ -12,8 +12,9 @@ from wildact.geometry.calibration.fitting import Candidate
 from wildact.geometry.calibration.model import LOG_FOCAL, SIDEWAYS_SHIFT
 
 # What the model leaves out of a real lens, as a standard deviation of log f.
-_MODEL_ERROR = 0.005
-_DISTORTION_ERROR = 0.1
+_MATCHED_ERROR = 0.004
+_UNMATCHED_ERROR = 0.02
+_DISTORTION_ERROR = 0.4
 _FAR_QUANTILE = 0.02
 # How far beyond infinity noise may put the far points, in half diagonals.
 _FAR_SLACK = 0.001
@@ -34,7 +35,7 @@ class Belief:
 
 def belief(candidates: list[Candidate]) -> Belief:
     """Mix the designs' normal posteriors, keeping to where the scene is in front of the cameras."""
-    spreads = [_log_focal_spread(each.fit) for each in candidates]
+    spreads = [_log_focal_spread(each) for each in candidates]
     grid = np.sort(
         np.concatenate(
             [
@@ -48,7 +49,7 @@ def belief(candidates: list[Candidate]) -> Belief:
             each.log_weight
             - ((grid - each.fit.rig[LOG_FOCAL]) / spread) ** 2 / 2
             - np.log(spread)
-            + np.array([_in_front(each.fit, swapped, grid) for swapped in (False, True)])
+            + np.array([_in_front(each, swapped, grid) for swapped in (False, True)])
             for each, spread in zip(candidates, spreads, strict=True)
         ]
     )
@@ -80,13 +81,15 @@ def settle(belief: Belief) -> Fit:
     return adjust(fit.rig, fit.segments, prior, 4)
 
 
-def _log_focal_spread(fit: Fit) -> float:
-    error = np.hypot(_MODEL_ERROR, _DISTORTION_ERROR * fit.rig[model.DISTORTION])
+def _log_focal_spread(candidate: Candidate) -> float:
+    fit = candidate.fit
+    error = _UNMATCHED_ERROR if candidate.design.focal_ratio else _MATCHED_ERROR
+    error = np.hypot(error, _DISTORTION_ERROR * fit.rig[model.DISTORTION])
     return float(np.sqrt(fit.covariance[LOG_FOCAL, LOG_FOCAL] + error**2))
 
 
 def _far(fit: Fit, swapped: bool) -> tuple[float, NDArray]:
-    """The disparity of the far points, and its (12,) derivatives by the rig's parameters."""
+    """The disparity of the far points, and its (13,) derivatives by the rig's parameters."""
     sign = -1 if swapped else 1
     disparity = sign * fit.segments[0].points[2]
     farthest = np.argsort(disparity)[: 2 * int(_FAR_QUANTILE * len(disparity)) + 1]
@@ -94,11 +97,12 @@ def _far(fit: Fit, swapped: bool) -> tuple[float, NDArray]:
     return float(np.median(disparity[farthest])), sign * slopes
 
 
-def _in_front(fit: Fit, swapped: bool, log_focal: NDArray) -> NDArray:
+def _in_front(candidate: Candidate, swapped: bool, log_focal: NDArray) -> NDArray:
     """The log probability of this eye order with the whole scene in front, at each log f."""
+    fit = candidate.fit
     far, slopes = _far(fit, swapped)
     with_focal = slopes @ fit.covariance[LOG_FOCAL]
-    rate = with_focal / _log_focal_spread(fit) ** 2
+    rate = with_focal / _log_focal_spread(candidate) ** 2
     spread = np.sqrt(max(slopes @ fit.covariance @ slopes - rate * with_focal, 0) + _FAR_SLACK**2)
     expected = far + rate * (log_focal - fit.rig[LOG_FOCAL]) + 2 * _FAR_SLACK
 
