@@ -15,9 +15,9 @@ from wildact.settings.people import PeopleSettings
 class Detector:
     def __init__(self, settings: PeopleSettings) -> None:
         architecture = transformers.AutoModelForObjectDetection
-        self._network = load_network(settings.model, architecture, settings.precision)
-        self._network.model.to(memory_format=torch.channels_last)
-        names = self._network.model.config.id2label
+        self.network = load_network(settings.model, architecture, settings.precision)
+        self.network.model.to(memory_format=torch.channels_last)
+        names = self.network.model.config.id2label
         if unknown := set(settings.classes) - set(names.values()):
             raise WildactError(
                 f"people.classes: {settings.model} does not detect {', '.join(sorted(unknown))}. "
@@ -27,10 +27,10 @@ class Detector:
 
     def __call__(self, picture: NDArray[np.uint8]) -> tuple[NDArray, NDArray]:
         """(Q, 4) boxes as x, y, width, height in the picture's pixels, and (Q,) confidences."""
-        found = self._network.model(pixel_values=self._network.pixels(picture[None]))
+        found = self.network.model(pixel_values=self.network.pixels(picture[None]))
         logits = found.logits[0].float()
         # A model with a class for "nothing" was trained with a softmax, the others with sigmoids.
-        exclusive = logits.shape[1] > self._network.model.config.num_labels
+        exclusive = logits.shape[1] > self.network.model.config.num_labels
         chances = logits.softmax(dim=1) if exclusive else logits.sigmoid()
         centres, sizes = np.hsplit(found.pred_boxes[0].float().cpu().numpy(), 2)
         low, high = np.clip([centres - sizes / 2, centres + sizes / 2], 0, 1) * picture.shape[1::-1]

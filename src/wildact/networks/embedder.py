@@ -17,23 +17,23 @@ class Embedder:
     """It takes `frames` square pictures, `side` pixels wide, and gives `width` values."""
 
     def __init__(self, settings: NetworkSettings) -> None:
-        self._network = load_network(settings.model, transformers.AutoModel, settings.precision)
-        config = self._network.model.config
+        self.network = load_network(settings.model, transformers.AutoModel, settings.precision)
+        config = self.network.model.config
         vision = getattr(config, "vision_config", config)
         self._video = hasattr(vision, "num_frames")
         self.frames: int = vision.num_frames if self._video else settings.frames
-        self.side = _side(self._network.preprocessing)
+        self.side = _side(self.network.preprocessing)
         self.width = len(self(np.zeros((self.frames, self.side, self.side, 3), np.uint8)))
 
     def __call__(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
         """(D,) of unit length, from (frames, side, side, 3) RGB pictures."""
-        pixels = self._network.pixels(pictures)
+        pixels = self.network.pixels(pictures)
         pooled = self._pooled(pixels[None] if self._video else pixels)
         embedding = pooled.float().flatten(1).mean(dim=0).cpu().numpy()
         return embedding / max(np.linalg.norm(embedding), 1e-12)
 
     def _pooled(self, pixels: Any) -> Any:
-        model = self._network.model
+        model = self.network.model
         # A model that also reads text has a method for its visual half.
         visual = getattr(
             model, "get_video_features" if self._video else "get_image_features", model

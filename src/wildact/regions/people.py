@@ -86,7 +86,10 @@ def link(
                 active.append(continued[row])
             continued[row].add(key, boxes[index], float(confidences[index]))
     tubes = sorted(tubes, key=lambda tube: -tube.prominence)[: settings.count]
-    prior = [tube.prominence / tubes[0].prominence * np.mean(tube.confidences) for tube in tubes]
+    # The first one's prior is its mean confidence, counting misses; the others are relative to it.
+    prior = [
+        tube.prominence / tubes[0].prominence * sum(tubes[0].confidences) / length for tube in tubes
+    ]
     return np.array([tube.filled(length) for tube in tubes]), np.array(prior, np.float32)
 
 

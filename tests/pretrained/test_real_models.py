@@ -1,0 +1,66 @@
+"""The default models, on clips made from the portrait photograph that comes with Matplotlib."""
+
+import numpy as np
+import pytest
+from matplotlib.cbook import get_sample_data
+from PIL import Image
+from support.videos import WORKING, footage_of, scene, write_video
+
+from wildact.features import network
+from wildact.features.local import LocalFeatures
+from wildact.regions import people
+from wildact.regions.candidates import box_iou
+from wildact.settings.defaults import defaults
+from wildact.settings.network import NetworkSettings
+from wildact.settings.people import PeopleSettings
+
+pytestmark = pytest.mark.pretrained
+
+
+def portrait_clip(path, count=12, shade=120):
+    """The photograph slides right. Returns the footage and its box in each frame."""
+    photograph = Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).resize((136, 160))
+    frames = np.full((count, 240, 320, 3), shade, np.uint8)
+    lefts = np.linspace(40, 120, count).astype(int)
+    for frame, left in zip(frames, lefts, strict=True):
+        frame[80:, left : left + 136] = photograph
+    return footage_of(write_video(path, frames)), np.array([[x, 80, 136, 160] for x in lefts])
+
+
+def embeddings(footage, **changes):
+    settings = NetworkSettings(**defaults()["network"] | changes)
+    features = LocalFeatures.concatenate(list(network.describe(footage, WORKING, settings)))
+    assert features.vector.shape[1] == sum(network.channels(settings).values())
+    return features
+
+
+def test_embeddings_follow_the_content(tmp_path):
+    first, second, other = (
+        embeddings(footage).vector[0]
+        for footage in (
+            portrait_clip(tmp_path / "a.mp4")[0],
+            portrait_clip(tmp_path / "b.mp4", shade=160)[0],
+            footage_of(write_video(tmp_path / "c.mp4", scene(3, 32, 24))),
+        )
+    )
+    assert first @ second > first @ other + 0.1
+
+
+def test_each_window_gives_one_feature_at_its_middle(tmp_path):
+    footage, _ = portrait_clip(tmp_path / "a.mp4", count=31)
+    features = embeddings(footage, window_seconds=1)
+    np.testing.assert_allclose(features.frame, [8, 23], atol=1)
+    np.testing.assert_allclose([features.x[0], features.y[0]], [160, 120], atol=1)
+
+
+def test_the_detector_follows_the_person(tmp_path):
+    footage, truth = portrait_clip(tmp_path / "a.mp4", count=18)
+    regions = people.propose(footage, WORKING, PeopleSettings(**defaults()["people"]))
+    assert box_iou(regions.at(footage.frames)[0], truth).mean() > 0.7
+    assert regions.prior[0] > 0.8
+
+
+def test_nobody_gives_the_whole_picture(tmp_path):
+    footage = footage_of(write_video(tmp_path / "a.mp4", np.full((3, 24, 32, 3), 120, np.uint8)))
+    regions = people.propose(footage, WORKING, PeopleSettings(**defaults()["people"]))
+    assert (regions.boxes.tolist(), regions.prior.tolist()) == ([[[0, 0, 32, 24]]], [0])
