@@ -17,8 +17,10 @@ from support.runs import BOX, clip_files, run_of
 from support.videos import scene, write_video
 
 from wildact.evaluation.metrics import estimates
+from wildact.report import evidence
 from wildact.report.build import write_report
 from wildact.report.drawing import RIGHT, UNLABELLED, WRONG
+from wildact.report.pictures import MOST_BYTES, webp
 from wildact.schemas.results import REJECTED
 from wildact.storage.artifact import Artifact
 
@@ -179,14 +181,24 @@ def test_odd_classes_and_unreadable_files_are_explained_or_passed_over(tmp_path,
     assert "image/webp" not in page
 
 
-def test_ten_thousand_noisy_clips_in_many_classes_fit_in_twenty_megabytes(tmp_path):
-    noise = np.random.default_rng(0).integers(0, 256, (4, 180, 288, 3), np.uint8)
-    files = clip_files(tmp_path, write_video(tmp_path / "noise.mp4", noise, fps=8))
+def test_a_picture_that_compresses_badly_loses_frames_but_keeps_its_length():
+    noise = np.random.default_rng(0).integers(0, 256, (16, 90, 144, 3), np.uint8)
+    content = webp(list(noise), 0.1, room=0.25)
+    picture = Image.open(io.BytesIO(content))
+    picture.load()
+    assert len(content) <= MOST_BYTES / 4
+    assert picture.n_frames * picture.info["duration"] == 1600
+
+
+def test_ten_thousand_clips_in_many_classes_fit_in_twenty_megabytes(tmp_path, files, monkeypatch):
+    def largest_picture(footage, boxes, colour, room):
+        return bytes(int(room * MOST_BYTES))
+
+    monkeypatch.setattr(evidence, "moving_picture", largest_picture)
     table = random_predictions([f"class {number}" for number in range(120)], 10_000, 0, skill=2)
-    rejected = pa.table(
-        [[f"bad{n}" for n in range(2000)], ["is cut short"] * 2000], schema=REJECTED
-    )
+    clips = [f"bad{number}" for number in range(2000)]
+    rejected = pa.table([clips, ["is cut short"] * 2000], schema=REJECTED)
     page = report(tmp_path, run_of(tmp_path, files, {"only": table}, frames=1, rejected=rejected))
     assert len(page) < 20e6
+    assert page.count('<figure class="right">') == 120
     assert len(rows_of(tmp_path, "rejected")) == 2000
-    assert len(rows_of(tmp_path, "class_scores")) == 120

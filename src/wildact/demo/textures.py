@@ -44,9 +44,9 @@ def _scatter(
 ) -> None:
     """Paint irregular polygons, whose corners make good key points."""
     angles = np.linspace(0, 2 * np.pi, 5, endpoint=False) + chance.uniform(0, 6, (count, 1))
-    lengths = np.exp(chance.uniform(*np.log(radii), (count, 1))) * chance.uniform(
-        0.5, 1.3, (count, 5)
-    )
+    smallest, largest = np.log(radii)
+    sizes = np.exp(chance.uniform(smallest, largest, (count, 1)))
+    lengths = sizes * chance.uniform(0.5, 1.3, (count, 5))
     corners = lengths[..., None] * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
     corners += chance.uniform(0, SIZE, (count, 1, 2))
     for polygon, colour in zip(

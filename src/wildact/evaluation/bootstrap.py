@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Fewer groups say too little about their own spread, and single clips are resampled instead.
-MIN_GROUPS = 8
+MIN_GROUPS = 4
 _Z = 1.959964
 # A standard error from 200 resamples is good to 5%; small sets can afford more.
 _RESAMPLES, _MANY_CLIPS, _RESAMPLES_OF_MANY = 1000, 1000, 200

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib as mpl
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
@@ -34,7 +35,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.prop_cycle": mpl.cycler(color=_COLOURS),
+    "axes.prop_cycle": cycler(color=_COLOURS),
     "grid.color": _RULE,
     "grid.linewidth": 0.6,
     "xtick.color": _INK,
@@ -87,7 +88,7 @@ def confusion_matrix(classes: Sequence[str], counts: NDArray) -> Figure:
     side = 3.4 if len(classes) <= _MOST_NUMBERED else 4.6
     axes = _axes(side, side)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    blues = mpl.colors.LinearSegmentedColormap.from_list("blues", ["#f4f7fa", "#6ea2d8", "#17406f"])
+    blues = LinearSegmentedColormap.from_list("blues", ["#f4f7fa", "#6ea2d8", "#17406f"])
     axes.imshow(shares, blues, vmin=0, vmax=1, interpolation="none")
     axes.set(xlabel="predicted", ylabel="label", frame_on=False)
     named = [_label(name) for name in classes] if len(classes) <= _MOST_NAMED else []

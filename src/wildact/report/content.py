@@ -69,6 +69,12 @@ class Table:
     def numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
 
+    @property
+    def reach(self) -> float:
+        """The largest end of any interval, which sets the scale of bars for differences."""
+        numbers = [cell for row in self.rows for cell in row if isinstance(cell, Number)]
+        return max((abs(end or 0) for n in numbers for end in (n.low, n.high)), default=0)
+
 
 @dataclass(frozen=True)
 class Chart:

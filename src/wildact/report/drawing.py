@@ -24,10 +24,10 @@ def draw_box(picture: NDArray[np.uint8], box: NDArray, colour: Colour) -> None:
         return
     thickness = max(2, round(min(picture.shape[:2]) / 180))
     last = np.array(picture.shape[1::-1]) - 1
-    corners = np.rint([box[:2], box[:2] + box[2:] - 1]).clip(0, last).astype(int).tolist()
+    start, end = np.rint([box[:2], box[:2] + box[2:] - 1]).clip(0, last).astype(int).tolist()
     # A dark edge keeps the line visible on any background.
-    cv2.rectangle(picture, *corners, _INK, thickness + 2)
-    cv2.rectangle(picture, *corners, colour, thickness)
+    cv2.rectangle(picture, start, end, _INK, thickness + 2)
+    cv2.rectangle(picture, start, end, colour, thickness)
 
 
 def draw_caption(picture: NDArray[np.uint8], text: str, colour: Colour) -> None:

@@ -18,7 +18,8 @@ from wildact.report.run import ClipFiles
 from wildact.storage.regions import read_regions
 
 # Decoding is most of a report's time and pictures most of its size, so each gallery has a limit.
-_MOST_CLASSES, _FEW_CLASSES = 32, 6
+_MOST_CLASSES, _FEW_CLASSES = 128, 6
+_FULL_SIZE_PICTURES = 40  # a gallery with more makes each smaller
 _MOST_MISTAKES = _MOST_UNLABELLED = 8
 _COMPARED_CLIPS, _COMPARED_EXPERIMENTS = 4, 4
 _CANDIDATE_CLIPS, _CANDIDATE_KINDS, _CANDIDATE_BOXES = 3, 3, 8
@@ -62,10 +63,8 @@ class Showcase:
 
     def section(self) -> Group:
         leader = self._leader
-        shown, tested = (
-            len({row.label for row in self._examples}),
-            np.count_nonzero(leader.outcomes.counts),
-        )
+        shown = len({row.label for row in self._examples})
+        tested = np.count_nonzero(leader.outcomes.counts)
         note = "The surest right answers, or where a class has none, its least sure mistakes."
         if shown < tested:
             note += f" Shown are {shown} of the {tested} classes."
@@ -94,19 +93,20 @@ class Showcase:
         others = [result for result in self._located if result is not self._leader]
         for result in others[:_COMPARED_EXPERIMENTS]:
             rows = [row for row in _predictions(result) if row.clip in self._samples]
-            galleries[result.name] = Gallery("Evidence", self._pictures(result, rows))
+            if pictures := self._pictures(result, rows):
+                galleries[result.name] = Gallery("Evidence", pictures)
         return galleries
 
     def _pictures(self, result: Result, rows: Sequence[Prediction]) -> list[Picture]:
         evidence = result.evidence([row.clip for row in rows])
+        room = _FULL_SIZE_PICTURES / max(len(rows), _FULL_SIZE_PICTURES)
         pictures = []
         for row in rows:
             # A video may have gone since it was labelled; its scores still stand.
             with suppress(ClipRejected):
                 colour = verdict_colour(row.label, row.predicted)
-                moving = moving_picture(
-                    footage_of(self._clips[row.clip]), evidence.get(row.clip), colour
-                )
+                footage = footage_of(self._clips[row.clip])
+                moving = moving_picture(footage, evidence.get(row.clip), colour, room)
                 pictures.append(_captioned(f"{result.name} evidence {row.clip}", moving, row))
         return pictures
 
@@ -159,6 +159,7 @@ def _candidates_picture(files: ClipFiles, kind: str, path: Path) -> Picture:
     footage, regions = footage_of(files), read_regions(path)
     number = footage.frames[len(footage.frames) // 2]
     picture, view = still_picture(footage, number)
+    picture -= picture // 4
     boxes = regions.at(np.array([number]))[np.argsort(-regions.prior, kind="stable"), 0]
     boxes = view.boxes_from_source(boxes[~np.isnan(boxes[:, 0])][:_CANDIDATE_BOXES])
     for rank in reversed(range(len(boxes))):

@@ -1,18 +1,20 @@
 """A panel for each experiment: what it confuses, how it ranks clips, and what it chose."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from wildact.evaluation.measures import precision_recall
+from wildact.evaluation.outcomes import Outcomes
 from wildact.report import charts
-from wildact.report.content import Cell, Gallery, Group, Notes, Number, Part, Table
+from wildact.report.content import Cell, Chart, Gallery, Group, Notes, Number, Part, Table
 from wildact.report.results import Result, featured
 
 _MOST_GREY_CURVES = 60
 _CURVE_POINTS = 60
-_CONFUSIONS_SHOWN = 5
+_CONFUSIONS_SHOWN, _PREDICTIONS_SHOWN = 5, 50
 _LONGEST_CHOICE = 300
 
 
@@ -26,62 +28,63 @@ def experiments_section(results: Sequence[Result], galleries: Mapping[str, Galle
 
 
 def _parts(result: Result, gallery: Gallery | None) -> Iterator[Part]:
-    yield Notes(result.experiment.notes)
+    if result.experiment.notes:
+        yield Notes(result.experiment.notes)
     if result.outcomes.clips:
-        yield from _confusion(result)
+        yield from (_confusion(result), _curves(result))
     if gallery:
         yield gallery
+    if not result.outcomes.right.all():
+        yield _mistakes(result)
     if result.experiment.summary:
         rows = [[key, _short(value)] for key, value in result.experiment.summary.items()]
         yield Table(f"{result.name} training", "Found in training", ["Name", "Value"], rows)
-    yield predictions_table(result, f"{result.name} predictions", "Predictions", shown=0)
+    if result.outcomes.clips:
+        yield _counts(result)
+    yield _predictions(result)
 
 
-def predictions_table(result: Result, name: str, title: str, shown: int) -> Table:
+def _predictions(result: Result) -> Table:
+    """Where there are no scores, the page lists the predictions themselves."""
     columns = result.predictions.select(["clip", "label", "predicted", "probability"])
     rows = [
         [clip, label, predicted, Number(probability, digits=2)]
         for clip, label, predicted, probability in zip(*columns.to_pydict().values(), strict=True)
     ]
-    return Table(name, title, ["Clip", "Label", "Predicted", "Probability"], rows, shown=shown)
+    header = ["Clip", "Label", "Predicted", "Probability"]
+    shown = 0 if result.outcomes.clips else _PREDICTIONS_SHOWN
+    return Table(f"{result.name} predictions", "Predictions", header, rows, shown=shown)
 
 
-def _confusion(result: Result) -> Iterator[Part]:
-    classes, counts = result.outcomes.classes, result.outcomes.confusion()
-    matrix = charts.confusion_matrix(classes, counts)
+def _confusion(result: Result) -> Chart:
+    matrix = charts.confusion_matrix(result.outcomes.classes, result.outcomes.confusion())
     note = "Darker is a larger share of the row's clips."
-    yield charts.chart(f"{result.name} confusion", "Confusion matrix", matrix, note)
-    yield _curves(result)
-    cells = sorted(np.argwhere(counts).tolist(), key=lambda cell: -counts[*cell])
+    return charts.chart(f"{result.name} confusion", "Confusion matrix", matrix, note)
+
+
+def _counts(result: Result) -> Table:
+    classes, counts = result.outcomes.classes, result.outcomes.confusion().tolist()
     rows: list[list[Cell]] = [
-        [classes[label], classes[predicted], Number(counts[label, predicted])]
-        for label, predicted in cells
-        if label != predicted
+        [name, *map(Number, row)] for name, row in zip(classes, counts, strict=True)
     ]
-    if rows:
-        header = ["Label", "Taken for", "Clips"]
-        name, title = f"{result.name} mistakes", "The commonest mistakes"
-        yield Table(name, title, header, rows, shown=_CONFUSIONS_SHOWN)
-    whole = [[name, *map(Number, row)] for name, row in zip(classes, counts.tolist(), strict=True)]
-    yield Table(f"{result.name} confusion", "Confusion counts", ["Label", *classes], whole, shown=0)
+    return Table(f"{result.name} confusion", "Confusion counts", ["Label", *classes], rows, shown=0)
 
 
-def _curves(result: Result) -> Part:
+def _mistakes(result: Result) -> Table:
+    outcomes, names = result.outcomes, result.outcomes.classes
+    pairs = zip(outcomes.labels[~outcomes.right], outcomes.predicted[~outcomes.right], strict=True)
+    rows = [
+        (names[label], names[predicted], Number(count))
+        for (label, predicted), count in Counter(pairs).most_common()
+    ]
+    name, header = f"{result.name} mistakes", ["Label", "Taken for", "Clips"]
+    return Table(name, "The commonest mistakes", header, rows, shown=_CONFUSIONS_SHOWN)
+
+
+def _curves(result: Result) -> Chart:
     outcomes = result.outcomes
-    once = np.ones((len(outcomes.clips), 1))
-    curves = {}
-    for place in np.flatnonzero(outcomes.counts):
-        precision, recall = precision_recall(
-            outcomes.scores[:, place], outcomes.labels == place, once
-        )
-        kept = np.unique(
-            np.linspace(0, len(recall) - 1, min(len(recall), _CURVE_POINTS)).astype(int)
-        )
-        curve = (
-            np.append(0, recall[kept]),
-            np.append(precision[:1] if len(kept) else 0, precision[kept]),
-        )
-        curves[outcomes.classes[place]] = curve
+    tested = np.flatnonzero(outcomes.counts).tolist()
+    curves = {outcomes.classes[place]: _curve(outcomes, place) for place in tested}
     note, others = "", []
     if len(curves) > charts.MOST_CURVES:
         ranked = sorted(curves, key=lambda name: -result.value("average_precision", name))
@@ -90,6 +93,16 @@ def _curves(result: Result) -> Part:
         note = "The three best and the three worst classes, with others in grey."
     figure = charts.precision_recall_curves(curves, others)
     return charts.chart(f"{result.name} precision_recall", "Precision and recall", figure, note)
+
+
+def _curve(outcomes: Outcomes, place: int) -> charts.Curve:
+    """Thinned to what a chart can show, and carried back to a recall of 0."""
+    once = np.ones((len(outcomes.clips), 1))
+    precision, recall = precision_recall(outcomes.scores[:, place], outcomes.labels == place, once)
+    if not len(recall):
+        return np.array([0, 1]), np.zeros(2)
+    kept = np.linspace(0, len(recall) - 1, min(len(recall), _CURVE_POINTS)).round().astype(int)
+    return np.append(0, recall[kept]), np.append(precision[0], precision[kept])
 
 
 def _short(value: object) -> str:

@@ -19,7 +19,7 @@ from wildact.video.viewport import Viewport, viewport
 _MOVING_PIXELS, _STILL_PIXELS = 288 * 180, 480 * 300
 _FPS, _MOST_FRAMES = 8, 16
 # With the number of pictures, this bounds the size of the page.
-_MOST_BYTES = 150_000
+MOST_BYTES = 120_000
 _QUALITY = 62
 
 
@@ -29,13 +29,16 @@ def footage_of(files: ClipFiles) -> Footage:
     return read_footage(files.footage, files.clip.source)
 
 
-def moving_picture(footage: Footage, evidence: Boxes | None, colour: Colour) -> bytes:
-    """Up to two seconds from the middle of the evidence, or of the clip if there is none."""
+def moving_picture(footage: Footage, evidence: Boxes | None, colour: Colour, room: float) -> bytes:
+    """Up to two seconds from the middle of the evidence, or of the clip if there is none.
+
+    `room`, up to 1, is the share of the usual bytes that it may take.
+    """
     frames, boxes = evidence or (footage.frames[:0], np.empty((0, 4)))
     numbers = footage.frames[at_rate(footage.times, _FPS)]
     middle = np.searchsorted(numbers, np.median(frames if len(frames) else numbers))
     first = max(0, min(middle - _MOST_FRAMES // 2, len(numbers) - _MOST_FRAMES))
-    view = viewport(footage.extent, _MOVING_PIXELS)
+    view = viewport(footage.extent, round(_MOVING_PIXELS * room**0.5))
     shown = list(
         read_frames(footage, view, only=numbers[first : first + _MOST_FRAMES], colour=True)
     )
@@ -43,7 +46,7 @@ def moving_picture(footage: Footage, evidence: Boxes | None, colour: Colour) -> 
         for box in view.boxes_from_source(boxes[frames == frame.index]):
             draw_box(frame.left, box, colour)
     step = (shown[-1].time - shown[0].time) / max(len(shown) - 1, 1)
-    return webp([frame.left for frame in shown], float(np.clip(step, 1 / _FPS, 1)))
+    return webp([frame.left for frame in shown], float(np.clip(step, 1 / _FPS, 1)), room)
 
 
 def still_picture(footage: Footage, number: int) -> tuple[NDArray[np.uint8], Viewport]:
@@ -51,7 +54,7 @@ def still_picture(footage: Footage, number: int) -> tuple[NDArray[np.uint8], Vie
     return next(read_frames(footage, view, only=[number], colour=True)).left, view
 
 
-def webp(frames: Sequence[NDArray[np.uint8]], seconds_each: float = 0) -> bytes:
+def webp(frames: Sequence[NDArray[np.uint8]], seconds_each: float = 0, room: float = 1) -> bytes:
     """RGB frames as a looping picture. One that is too large loses every other frame."""
     first, *rest = map(Image.fromarray, frames)
     encoded = io.BytesIO()
@@ -65,6 +68,6 @@ def webp(frames: Sequence[NDArray[np.uint8]], seconds_each: float = 0) -> bytes:
         quality=_QUALITY,
         method=1,
     )
-    if rest and encoded.tell() > _MOST_BYTES:
-        return webp(frames[::2], 2 * seconds_each)
+    if rest and encoded.tell() > room * MOST_BYTES:
+        return webp(frames[::2], 2 * seconds_each, room)
     return encoded.getvalue()

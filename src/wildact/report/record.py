@@ -4,6 +4,7 @@ from collections import Counter
 
 import yaml
 
+from wildact.dataset.clip import Split
 from wildact.report.content import Cell, Group, Listing, Number, Part, Table
 from wildact.report.run import Run
 
@@ -57,7 +58,7 @@ def _stages(run: Run) -> Table:
 def _census(run: Run) -> Table:
     counts = Counter((files.clip.label, files.clip.split) for files in run.clips)
     labels = sorted({label for label, _ in counts}, key=lambda label: (label is None, label or ""))
-    headings = {"train": "Training", "test": "Test", None: "Clips"}
+    headings: dict[Split | None, str] = {"train": "Training", "test": "Test", None: "Clips"}
     splits = [split for split in headings if any(split == used for _, used in counts)]
     rows: list[list[Cell]] = [
         [label or "(no label)", *(Number(counts[label, split]) for split in splits)]

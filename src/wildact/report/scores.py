@@ -27,7 +27,7 @@ def scores_section(run: Run, results: Sequence[Result]) -> Group:
         for metric, title in _TITLES.items()
     }
     bars = charts.score_bars([result.name for result in ranked], measures)
-    more = [_other_measures(ranked), charts.chart("scores", "Accuracy and mAP", bars)]
+    more: list[Part] = [_other_measures(ranked), charts.chart("scores", "Accuracy and mAP", bars)]
     return Group("Scores", [*parts, Group("Other measures, and the scores as a figure", more)])
 
 
@@ -108,8 +108,11 @@ def _differences(run: Run, results: Sequence[Result]) -> list[Table]:
 
 def _by_class(results: Sequence[Result], metric: str) -> Table:
     rows: list[list[Cell]] = [
-        [name, Number(max(result.value("clips", name) for result in results))]
-        + [percent(result.score(metric, name)) for result in results]
+        [
+            name,
+            Number(max(result.value("clips", name) for result in results)),
+            *(percent(result.score(metric, name)) for result in results),
+        ]
         for name in labelled_classes(results)
     ]
     header = ["Class", "Clips", *(result.name for result in results)]

@@ -28,7 +28,7 @@ _SOURCES = {
     "prior": "the clip does not show it, so a usual value is taken",
 }
 _FIELD_CLIPS, _FRAMES_TRIED = 3, 7
-_ARROW_SPACING, _LONGEST_ARROW = 12, 26  # pixels
+_ARROW_SPACING, _LONGEST_ARROW = 17, 22  # pixels
 _TOWARDS, _ACROSS, _AWAY = (255, 110, 30), (235, 235, 225), (40, 140, 255)
 
 
@@ -153,7 +153,9 @@ def _depth_picture(depth: NDArray, reliable: NDArray) -> NDArray[np.uint8]:
 
 
 def _motion_picture(picture: NDArray[np.uint8], velocity: NDArray) -> NDArray[np.uint8]:
-    canvas = np.repeat(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None] // 3, 3, axis=2)
+    canvas: NDArray = np.repeat(
+        cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None] // 3, 3, axis=2
+    )
     speed = np.linalg.norm(velocity, axis=-1)
     if not speed.any():
         return canvas
@@ -162,12 +164,12 @@ def _motion_picture(picture: NDArray[np.uint8], velocity: NDArray) -> NDArray[np
     away = velocity[..., 2] / np.maximum(np.linalg.norm(velocity, axis=-1), 1e-9)
     ramp = np.array([_TOWARDS, _ACROSS, _AWAY]).T
     colours = np.dstack([np.interp(away, (-0.8, 0, 0.8), channel) for channel in ramp])
-    opacity = 0.85 * np.minimum(2 * speed / fast, 1)[..., None]
+    opacity = 0.9 * np.minimum(3 * speed / fast, 1)[..., None]
     canvas = (canvas + opacity * (colours - canvas)).astype(np.uint8)
     arrows = _LONGEST_ARROW * velocity[::_ARROW_SPACING, ::_ARROW_SPACING, :2]
-    for row, column in np.argwhere(np.linalg.norm(arrows, axis=-1) > 4):
+    for row, column in np.argwhere(np.linalg.norm(arrows, axis=-1) > 6):
         tail = _ARROW_SPACING * np.array([column, row])
         ends = np.rint([tail, tail + arrows[row, column]]).astype(int).tolist()
-        for colour, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
+        for colour, thickness in (((0, 0, 0), 2), ((255, 255, 255), 1)):
             cv2.arrowedLine(canvas, ends[0], ends[1], colour, thickness, cv2.LINE_AA, tipLength=0.3)
     return canvas

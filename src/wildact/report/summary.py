@@ -53,7 +53,7 @@ def _cautions(run: Run, leader: Result) -> Iterator[str]:
         yield "These are the demo's rendered clips. Their scores say little about real footage."
     if rejected := len(set(run.rejected["clip"].to_pylist())):
         left_out = counted(leader.value("clips_left_out"), "test clip")
-        yield f"{counted(rejected, 'clip')} could not be used, and the scores leave out {left_out}."
+        yield f"{counted(rejected, 'clip')} rejected: see below. These scores leave out {left_out}."
     outcomes = leader.outcomes
     if not outcomes.clips:
         return
