@@ -9,7 +9,7 @@ from wildact.motion.flow import flow_steps
 from wildact.video.frames import Frame
 
 WIDTH, HEIGHT = 160, 120
-QUALITIES = ["coarse", "medium", "fine"]
+QUALITIES = ["coarse", "medium", "sharp", "fine"]
 
 
 def grey(width=WIDTH, height=HEIGHT, seed=0):

@@ -1,15 +1,29 @@
 """Dense optical flow by inverse search (Kroeger et al., ECCV 2016), for pictures of any shape."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Quality = Literal["coarse", "medium", "fine"]
+Quality = Literal["coarse", "medium", "sharp", "fine"]
 
-# The finest pyramid level, and the rounds of variational refinement on each level.
-_EFFORT: dict[Quality, tuple[int, int]] = {"coarse": (1, 0), "medium": (1, 5), "fine": (0, 2)}
+
+class _Effort(NamedTuple):
+    finest_level: int
+    patch: int
+    stride: int
+    refinements: int
+    smoothness: float
+
+
+_EFFORT: dict[Quality, _Effort] = {
+    "coarse": _Effort(1, 8, 4, 0, 20),
+    "medium": _Effort(1, 8, 4, 5, 20),
+    # Small patches and little smoothing keep thin limbs, at a third of the cost of "fine".
+    "sharp": _Effort(1, 4, 3, 5, 7),
+    "fine": _Effort(0, 8, 4, 2, 20),
+}
 # OpenCV's pyramid needs a few patches across its coarsest level.
 _SMALLEST_SIDE = 48
 
@@ -18,10 +32,13 @@ def dense_flow(
     first: NDArray[np.uint8], second: NDArray[np.uint8], quality: Quality
 ) -> NDArray[np.float32]:
     """(H, W, 2): how far each pixel of the grey picture `first` moves in x and y."""
-    finest_level, refinements = _EFFORT[quality]
+    effort = _EFFORT[quality]
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    search.setFinestScale(finest_level)
-    search.setVariationalRefinementIterations(refinements)
+    search.setFinestScale(effort.finest_level)
+    search.setPatchSize(effort.patch)
+    search.setPatchStride(effort.stride)
+    search.setVariationalRefinementIterations(effort.refinements)
+    search.setVariationalRefinementAlpha(effort.smoothness)
     height, width = first.shape
     margins = (0, max(_SMALLEST_SIDE - height, 0), 0, max(_SMALLEST_SIDE - width, 0))
     padded = [cv2.copyMakeBorder(one, *margins, cv2.BORDER_REPLICATE) for one in (first, second)]
