@@ -20,9 +20,10 @@ from wildact.evaluation.metrics import estimates
 from wildact.report import evidence
 from wildact.report.build import write_report
 from wildact.report.drawing import RIGHT, UNLABELLED, WRONG
-from wildact.report.pictures import MOST_BYTES, webp
+from wildact.report.pictures import MOST_BYTES, footage_of, webp
 from wildact.schemas.results import REJECTED
 from wildact.storage.artifact import Artifact
+from wildact.video.footage import write_footage
 
 AWKWARD = [
     "<img src=x onerror=alert(1)>",
@@ -179,6 +180,14 @@ def test_odd_classes_and_unreadable_files_are_explained_or_passed_over(tmp_path,
     assert "scored as 0: new." in page
     assert "left out of the means: untested." in page
     assert "image/webp" not in page
+
+
+def test_damaged_frames_are_counted(tmp_path, files):
+    write_footage(Artifact(tmp_path / "footage"), replace(footage_of(files), damaged_frames=3))
+    damaged = replace(files, footage=tmp_path / "footage")
+    table = predictions_table(["a", "b"], [None], [[1, 0]], ["scratched"])
+    report(tmp_path, run_of(tmp_path, damaged, {"only": table}))
+    assert rows_of(tmp_path, "damaged") == [{"Clip": "scratched", "Damaged frames": "3"}]
 
 
 def test_a_picture_that_compresses_badly_loses_frames_but_keeps_its_length():

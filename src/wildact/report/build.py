@@ -12,7 +12,7 @@ from wildact.report.evidence import Showcase
 from wildact.report.experiments import experiments_section
 from wildact.report.files import Files
 from wildact.report.papers import papers_section
-from wildact.report.record import record_section, rejected_section
+from wildact.report.record import damaged_section, record_section, rejected_section
 from wildact.report.results import Result
 from wildact.report.run import Run
 from wildact.report.scores import classes_section, scores_section
@@ -47,6 +47,7 @@ def _sections(run: Run, results: Sequence[Result]) -> list[Group]:
         papers_section(scored, run.paper),
         stereo_section(showcase.sample_clips),
         rejected_section(run),
+        damaged_section(run),
         record_section(run),
     ]
 

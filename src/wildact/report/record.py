@@ -5,8 +5,9 @@ from collections import Counter
 import yaml
 
 from wildact.dataset.clip import Split
-from wildact.report.content import Cell, Group, Listing, Number, Part, Table
+from wildact.report.content import Cell, Group, Listing, Number, Part, Table, counted
 from wildact.report.run import Run
+from wildact.storage.artifact import read_header
 
 
 def rejected_section(run: Run) -> Group:
@@ -26,6 +27,16 @@ def rejected_section(run: Run) -> Group:
     note = "Repair a file and run the same command again to bring its clip back."
     table = Table("rejected", "", ["Clip", "Cause", "Left out of"], rows)
     return Group("Rejected clips", [table], note)
+
+
+def damaged_section(run: Run) -> Group:
+    rows = []
+    for files in run.clips:
+        if files.footage and (count := read_header(files.footage).info.get("damaged_frames")):
+            rows.append((files.clip.id, Number(count)))
+    table = Table("damaged", "", ["Clip", "Damaged frames"], rows)
+    note = f"Some frames did not decode cleanly in {counted(len(rows), 'clip')}, used all the same."
+    return Group("Damaged frames", [table] if rows else [], note)
 
 
 def record_section(run: Run) -> Group:
