@@ -144,3 +144,10 @@ def test_a_stored_model_gives_the_same_scores(kernel):
 def test_prediction_needs_neither_scikit_learn_nor_numba():
     code = "import sys, wildact.classifiers.svm; assert not {'sklearn', 'numba'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_mixed_kernel_keeps_only_short_vectors_in_the_model():
+    labels = np.arange(12) % 2
+    clips = samples(short=vectors(labels, 3, 0), long=vectors(labels, 3, 0, width=2100))
+    terms = fit(clips, labels, "mixed").terms
+    assert (terms["short"].anchors.shape, terms["long"].anchors.shape) == ((12, 30), (2, 2100))

@@ -86,7 +86,7 @@ def test_a_detector_gives_boxes_inside_the_picture_and_names_its_classes(tmp_pat
     assert boxes.shape == (5, 4)
     assert (boxes >= 0).all() and (boxes[:, :2] + boxes[:, 2:] <= [32, 20]).all()
     assert ((confidences > 0) & (confidences < 1)).all()
-    with pytest.raises(WildactError, match="does not detect mouse.*horse, person"):
+    with pytest.raises(WildactError, match=r"does not detect mouse.*horse, person"):
         detector(folder, "mouse")
 
 

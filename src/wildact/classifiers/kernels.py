@@ -18,6 +18,14 @@ Vectors: TypeAlias = Sequence[NDArray[np.float32]] | NDArray[np.float32]
 _BATCH = 512
 # Below this, differences between clips are rounding errors.
 _LEAST_VARIANCE = 1e-5
+# Long vectors gain little from a curved kernel, which would keep all of them in the model.
+_LONGEST_MIXED_RBF = 2048
+
+
+def kernel_for(setting: str, vectors: Vectors) -> str:
+    if setting != "mixed":
+        return setting
+    return "rbf" if len(vectors[0]) <= _LONGEST_MIXED_RBF else "linear"
 
 
 def has_features(vectors: Vectors) -> NDArray[np.bool_]:

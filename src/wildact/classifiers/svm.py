@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.classifiers.kernels import Vectors, batches, compare, gram, has_features, similarity
+from wildact.classifiers.kernels import (
+    Vectors,
+    batches,
+    compare,
+    gram,
+    has_features,
+    kernel_for,
+    similarity,
+)
 from wildact.classifiers.probability import softmax
 from wildact.encoding.encoded import Sample
 from wildact.settings.svm import SvmSettings
@@ -74,21 +82,25 @@ def fit(
 
     kinds = {name: _vectors(samples, name) for name in samples[0].kinds}
     choice = tune(kinds, labels, groups, settings, seed)
-    kernel = np.zeros((len(samples), len(samples)))
+    kernels = {name: kernel_for(settings.kernel, vectors) for name, vectors in kinds.items()}
+    total = np.zeros((len(samples), len(samples)))
     scalings = {}
     for name, vectors in kinds.items():
-        table = compare(settings.kernel, vectors, vectors)
-        own = gram(settings.kernel, table, has_features(vectors), choice.gammas[name])
-        kernel += np.float32(choice.weights[name]) * own.matrix
+        table = compare(kernels[name], vectors, vectors)
+        own = gram(kernels[name], table, has_features(vectors), choice.gammas[name])
+        total += np.float32(choice.weights[name]) * own.matrix
         scalings[name] = (own.means, own.gain * choice.weights[name], own.rate)
-    coefficients, biases = support_vector_machine(kernel, labels, choice.c)
+    coefficients, biases = support_vector_machine(total, labels, choice.c)
     terms = {
-        name: _term(settings.kernel, vectors, coefficients, *scalings[name])
+        name: _term(kernels[name], vectors, coefficients, *scalings[name])
         for name, vectors in kinds.items()
     }
-    summary = {"c": choice.c, "weights": choice.weights, "held_out_accuracy": choice.accuracy}
-    if settings.kernel != "linear":
-        summary["gamma"] = choice.gammas
+    summary = {
+        "c": choice.c,
+        "gamma": {name: choice.gammas[name] for name in kinds if kernels[name] != "linear"},
+        "weights": choice.weights,
+        "held_out_accuracy": choice.accuracy,
+    }
     return Svm(terms, biases, choice.temperature, summary)
 
 

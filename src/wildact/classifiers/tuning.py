@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildact.classifiers.folds import assign_folds
-from wildact.classifiers.kernels import Vectors, compare, gram, has_features
+from wildact.classifiers.kernels import Vectors, compare, gram, has_features, kernel_for
 from wildact.classifiers.machines import least_squares_machine, support_vector_machine
 from wildact.classifiers.probability import balanced_weights, fit_temperature, held_out_loss
 from wildact.settings.svm import SvmSettings
@@ -96,9 +96,9 @@ def _search_rows(labels: NDArray, seed: int) -> NDArray[np.intp]:
 def _tune_kernel(
     vectors: Vectors, settings: SvmSettings, validation: _Validation
 ) -> tuple[float, NDArray[np.float32]]:
-    table = compare(settings.kernel, vectors, vectors)
-    at = partial(gram, settings.kernel, table, has_features(vectors))
-    gammas = settings.gamma[:1] if settings.kernel == "linear" else settings.gamma
+    kernel = kernel_for(settings.kernel, vectors)
+    at = partial(gram, kernel, compare(kernel, vectors, vectors), has_features(vectors))
+    gammas = settings.gamma[:1] if kernel == "linear" else settings.gamma
     gamma = _average_scale(gammas, lambda gamma: validation.loss(at(gamma).matrix))
     return gamma, at(gamma).matrix
 
