@@ -14,11 +14,15 @@ from wildact.video.sampling import at_rate
 from wildact.video.viewport import Viewport
 
 
+def working_frames(footage: Footage, working: WorkingSettings) -> set[int]:
+    return set(footage.frames[at_rate(footage.times, working.fps)].tolist())
+
+
 def working_fields(
     footage: Footage, fields: Iterable[SceneFlow], working: WorkingSettings
 ) -> Iterator[SceneFlow]:
     """The fields of the frames that are read at the working rate."""
-    wanted = set(footage.frames[at_rate(footage.times, working.fps)].tolist())
+    wanted = working_frames(footage, working)
     return (field for field in fields if field.frame in wanted)
 
 
@@ -41,10 +45,7 @@ def stereo_maps(
 def _stereo_map(field: SceneFlow, nodes: NDArray[np.intp], keep_camera: bool) -> MotionMap:
     lattice = field.lattice
     used = np.take(field.trusted if keep_camera else field.trusted & field.moving, nodes)
-    chosen = nodes[used]
-    points = np.column_stack([lattice.pixels.reshape(-1, 2)[chosen], field.parallax.take(chosen)])
-    position = lattice.positions(points)
-    own = lattice.positions(points + field.motion.reshape(-1, 3)[chosen]) - position
+    position, own = field.at_nodes(nodes[used])
     seen = field.seen_velocity(position, own) if keep_camera else own
 
     velocity = np.zeros((*nodes.shape, 3), np.float32)

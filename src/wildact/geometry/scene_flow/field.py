@@ -42,9 +42,13 @@ class SceneFlow:
         """(N, 3) positions and (N, 3) velocities at N source pixels: the best estimate anywhere."""
         u, v = self._rectified(x, y)
         nodes = self.lattice.nearest(u, v)
-        points = np.stack([u, v, self.parallax[nodes]], axis=-1)
-        position = self.lattice.positions(points)
-        return position, self.lattice.positions(points + self.motion[nodes]) - position
+        return self._in_space(np.stack([u, v, self.parallax[nodes]], axis=-1), self.motion[nodes])
+
+    def at_nodes(self, nodes: NDArray[np.intp]) -> tuple[NDArray, NDArray]:
+        """As `sample`, at flat indices into the lattice."""
+        pixels = self.lattice.pixels.reshape(-1, 2)[nodes]
+        points = np.column_stack([pixels, self.parallax.take(nodes)])
+        return self._in_space(points, self.motion.reshape(-1, 3)[nodes])
 
     def reliable(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
         """(N,): false where a pixel is occluded, leaves the picture or matches badly."""
@@ -56,6 +60,10 @@ class SceneFlow:
     def seen_velocity(self, position: NDArray, velocity: NDArray) -> NDArray:
         """(..., 3): velocity relative to the camera, with the camera's own motion left in."""
         return transform(self.camera_motion, position + velocity) - position
+
+    def _in_space(self, points: NDArray, motion: NDArray) -> tuple[NDArray, NDArray]:
+        position = self.lattice.positions(points)
+        return position, self.lattice.positions(points + motion) - position
 
     def _rectified(self, x: ArrayLike, y: ArrayLike) -> tuple[NDArray, NDArray]:
         return self.lattice.rectification.from_source(np.ravel(x), np.ravel(y))

@@ -16,6 +16,8 @@ _SURVEY_WIDTH = 200
 _PRESENT = 0.002
 _MARGIN_NODES = 3
 _MIN_PATCH_NODES = 40
+# Far from any texture, the two views agree on whatever the smoothing made up.
+_TEXTURE_REACH, _MIN_TEXTURE_GREY = np.ones((15, 15), np.uint8), 2
 _NO_MATCH = np.int16(-32768)
 
 
@@ -43,6 +45,7 @@ def match(
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """Signed disparity, x_left − x_right, and where it is believable."""
     disparity, agreed = semi_global(left, right, math.floor(limits[0]), math.ceil(limits[1]))
+    agreed &= cv2.morphologyEx(left, cv2.MORPH_GRADIENT, _TEXTURE_REACH) >= _MIN_TEXTURE_GREY
     # Wrong matches come in small patches that differ from all round them.
     eighths = np.where(agreed, (disparity * 8).astype(np.int16), _NO_MATCH)
     cv2.filterSpeckles(eighths, int(_NO_MATCH), _MIN_PATCH_NODES, 8)
