@@ -10,7 +10,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
@@ -84,12 +84,12 @@ def score_bars(names: Sequence[str], measures: Mapping[str, Sequence[Number]]) -
 
 
 def confusion_matrix(classes: Sequence[str], counts: NDArray) -> Figure:
-    """Shaded by the share of each row, and numbered by clips."""
+    """Shaded by the share of each row, on a curve that keeps rare mistakes visible."""
     side = 3.4 if len(classes) <= _MOST_NUMBERED else 4.6
     axes = _axes(side, side)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     blues = LinearSegmentedColormap.from_list("blues", ["#f4f7fa", "#6ea2d8", "#17406f"])
-    axes.imshow(shares, blues, vmin=0, vmax=1, interpolation="none")
+    axes.imshow(shares, blues, PowerNorm(0.6, 0, 1), interpolation="none")
     axes.set(xlabel="predicted", ylabel="label", frame_on=False)
     named = [_label(name) for name in classes] if len(classes) <= _MOST_NAMED else []
     size = min(8.5, 0.8 * 72 * side / len(classes))
@@ -99,7 +99,7 @@ def confusion_matrix(classes: Sequence[str], counts: NDArray) -> Figure:
     )
     if len(classes) <= _MOST_NUMBERED:
         for row, column in np.argwhere(counts):
-            colour = "white" if shares[row, column] > 0.6 else _INK
+            colour = "white" if shares[row, column] > 0.45 else _INK
             text = str(counts[row, column])
             axes.text(column, row, text, ha="center", va="center", color=colour, in_layout=False)
     return axes.figure

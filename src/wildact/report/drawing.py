@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 Colour = tuple[int, int, int]
 
-RIGHT: Colour = (40, 220, 110)
-WRONG: Colour = (255, 60, 50)
+RIGHT: Colour = (20, 225, 90)
+WRONG: Colour = (255, 40, 40)
 UNLABELLED: Colour = (255, 255, 255)
 _INK: Colour = (16, 20, 24)
 
@@ -18,15 +18,13 @@ def verdict_colour(label: str | None, predicted: str) -> Colour:
     return RIGHT if label == predicted else WRONG
 
 
-def draw_box(picture: NDArray[np.uint8], box: NDArray, colour: Colour) -> None:
+def draw_box(picture: NDArray[np.uint8], box: NDArray, colour: Colour, thin: bool = False) -> None:
     """Outline x, y, width, height on an RGB picture, in place. NaN means that there is no box."""
     if np.isnan(box).any():
         return
-    thickness = max(2, round(min(picture.shape[:2]) / 180))
+    thickness = 1 if thin else max(3, min(picture.shape[:2]) // 120)
     last = np.array(picture.shape[1::-1]) - 1
     start, end = np.rint([box[:2], box[:2] + box[2:] - 1]).clip(0, last).astype(int).tolist()
-    # A dark edge keeps the line visible on any background.
-    cv2.rectangle(picture, start, end, _INK, thickness + 2)
     cv2.rectangle(picture, start, end, colour, thickness)
 
 

@@ -22,8 +22,8 @@ _MOST_CLASSES, _FEW_CLASSES = 128, 6
 _FULL_SIZE_PICTURES = 40  # a gallery with more makes each smaller
 _MOST_MISTAKES = _MOST_UNLABELLED = 8
 _COMPARED_CLIPS, _COMPARED_EXPERIMENTS = 4, 4
-_CANDIDATE_CLIPS, _CANDIDATE_KINDS, _CANDIDATE_BOXES = 3, 3, 8
-_LIKELIEST, _LESS_LIKELY = (255, 214, 64), (120, 205, 255)
+_CANDIDATE_CLIPS, _CANDIDATE_KINDS, _CANDIDATE_BOXES = 3, 3, 40
+_LIKELIEST, _LESS_LIKELY = (255, 214, 64), (190, 230, 255)
 
 Clips = Mapping[str, ClipFiles]
 Item = TypeVar("Item")
@@ -149,7 +149,7 @@ def _spread(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def _captioned(name: str, moving: bytes, row: Prediction) -> Picture:
-    detail = f"{row.probability:.0%} · {row.clip}"
+    detail = f"{row.probability:.0%} sure · {row.clip}"
     if row.wrong:
         return Picture(name, moving, f"{row.label}, taken for {row.predicted}", detail, "wrong")
     return Picture(name, moving, row.predicted, detail, "neutral" if row.label is None else "right")
@@ -159,11 +159,11 @@ def _candidates_picture(files: ClipFiles, kind: str, path: Path) -> Picture:
     footage, regions = footage_of(files), read_regions(path)
     number = footage.frames[len(footage.frames) // 2]
     picture, view = still_picture(footage, number)
-    picture -= picture // 4
+    picture -= picture // 3
     boxes = regions.at(np.array([number]))[np.argsort(-regions.prior, kind="stable"), 0]
     boxes = view.boxes_from_source(boxes[~np.isnan(boxes[:, 0])][:_CANDIDATE_BOXES])
     for rank in reversed(range(len(boxes))):
-        draw_box(picture, boxes[rank], _LESS_LIKELY if rank else _LIKELIEST)
+        draw_box(picture, boxes[rank], _LESS_LIKELY if rank else _LIKELIEST, thin=rank > 0)
     title = f"{kind}: {len(boxes)} of {counted(len(regions), 'region')}"
     detail = f"{files.clip.id}, frame {number}"
     return Picture(f"candidates {kind} {files.clip.id}", webp([picture]), title, detail)

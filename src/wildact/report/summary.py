@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from wildact.evaluation.bootstrap import MIN_GROUPS
 from wildact.report.content import Number, counted, decimal, percent
 from wildact.report.results import Result, featured
@@ -15,7 +17,7 @@ _NAMES_LISTED = 6
 @dataclass(frozen=True)
 class Summary:
     lead: str
-    experiment: str
+    note: str
     figures: dict[str, Number]
     cautions: list[str]
 
@@ -29,7 +31,9 @@ def summarise(run: Run, results: Sequence[Result]) -> Summary:
     }
     present = {name: figure for name, figure in figures.items() if figure}
     cautions = [*_cautions(run, leader), *run.notes]
-    return Summary(_lead(run, leader), leader.name, present, cautions)
+    guess = 1 / max(np.count_nonzero(leader.outcomes.counts), 1)
+    note = f"For the experiment {leader.name}, with 95% intervals. Guessing scores {guess:.1%}."
+    return Summary(_lead(run, leader), note, present, cautions)
 
 
 def _lead(run: Run, leader: Result) -> str:
