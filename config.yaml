@@ -42,7 +42,7 @@ experiments:
     features: [tracks, network]
     stereo_features: [motion3d_upright]
     encoding: {tracks: fisher, motion3d_upright: fisher, network: mean}
-    classifier: linear_svm
+    classifier: mixed_svm
     evidence:
       features: [tracks]
       encoding: evidence
@@ -204,8 +204,8 @@ objectness:
 # Features along short point tracks, the core of the `recommended` experiment. Pixels are those of
 # the working size.
 tracks:
-  # The optical flow: coarse, medium or fine. Fine sees thin limbs and small actors best.
-  flow: fine
+  # The optical flow, from quickest to slowest: coarse, medium, sharp or fine.
+  flow: sharp
   # How long each point is followed. Raise it for slow movements.
   seconds: 0.4
   # Sides of the squares described around the points, in pixels. Each track takes one in turn.
@@ -223,9 +223,9 @@ tubes:
   # How many moving things to follow. Raise it for crowded scenes.
   actors: 2
   # For how many seconds a part that has stopped still counts. Each value gives its own tubes.
-  memories: [0.2, 1]
+  memories: [0.15, 0.6]
   # Where a box ends, as a share of the motion at its centre. Lower values give larger boxes.
-  thresholds: [0.06, 0.14, 0.28]
+  thresholds: [0.06, 0.12, 0.22]
 
 # The next two sections need the extra wildact[pretrained]. A model is a Hugging Face name or a folder.
 network:
@@ -245,7 +245,7 @@ people:
   # Any of the model's classes, such as dog, horse or bird.
   classes: [person]
   # The area of the pictures that it sees. Raise it if actors are under a quarter of the height.
-  pixels: 76800
+  pixels: 150000
   # Time between the frames that it sees. Boxes are interpolated between them.
   interval_seconds: 0.4
   # Detections less sure than this are ignored.
@@ -332,6 +332,13 @@ classifiers:
     kernel: linear
     c: [0.5, 2, 8, 32]
     gamma: [1]
+    folds: 5
+  # rbf for short vectors, such as a network's embedding, and linear for long ones.
+  mixed_svm:
+    method: svm
+    kernel: mixed
+    c: [0.5, 2, 8, 32]
+    gamma: [0.25, 0.5, 1, 2]
     folds: 5
 
   # Shapovalova's three linear classifiers. This one also picks a region in each clip, and asks

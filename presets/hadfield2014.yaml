@@ -8,7 +8,7 @@ run:
   - motion3d_roll
   - motion3d_pitch
   - motion3d_pca
-calibration: {method: paper, repetitions: 100, match_frames: 8}
+calibration: {method: paper, repetitions: 100, match_frames: 20}
 interest_points: {detector: harris3.5d, per_frame: 20}
 motion3d: {camera_motion: keep}
 encodings:

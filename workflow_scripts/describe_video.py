@@ -4,7 +4,7 @@ from importlib import import_module
 
 from wildact.schemas.features import FEATURES
 from wildact.settings.base import settings_for
-from wildact.storage.features import write_features
+from wildact.workflow.descriptors import store_descriptors
 from wildact.workflow.inputs import recognisable_footage
 from wildact.workflow.job import Order, run_job
 
@@ -15,7 +15,7 @@ def run(order: Order) -> None:
     kind = import_module(order.args["module"])
     footage = recognisable_footage(order)
     features = kind.describe(footage, *settings_for(kind.describe, order.args["settings"]))
-    write_features(order.output, features, footage.extent, kind.CHANNELS)
+    store_descriptors(order.output, features, footage.extent, getattr(kind, "CHANNELS", None))
 
 
 if __name__ == "__main__":

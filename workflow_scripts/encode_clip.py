@@ -5,9 +5,10 @@ from pathlib import Path
 
 from wildact.encoding.codebooks import Codebook, encode, load_codebook
 from wildact.encoding.store import write_encodings
-from wildact.model.samples import read_candidates
+from wildact.regions.candidates import Regions
 from wildact.schemas.encodings import ENCODINGS
 from wildact.storage.fitted import read_state
+from wildact.storage.regions import read_regions
 from wildact.workflow.descriptors import open_descriptors
 from wildact.workflow.job import Order, run_job
 
@@ -21,10 +22,11 @@ def read_codebook(path: Path) -> Codebook:
 
 def run(order: Order) -> None:
     by_fold = order.inputs["codebooks"]
+    candidates = [read_regions(path) for path in order.inputs["candidates"]]
     encoded = encode(
         open_descriptors(order.inputs["descriptors"], order.args["mirror"]),
         [read_codebook(path) for path in by_fold.values()],
-        read_candidates(order.inputs["candidates"]),
+        Regions.concatenate(candidates) if candidates else None,
     )
     write_encodings(order.output, dict(zip(by_fold, encoded, strict=True)))
 

@@ -15,7 +15,7 @@ from wildact.workflow.job import Order, run_job
 def run(order: Order) -> None:
     args, labels = order.args, order.args["labels"]
     samples, rejected = usable(
-        order.inputs["samples"], lambda paths: read_sample(paths, args["fold"])[0]
+        order.inputs["samples"], lambda paths: read_sample(paths, args["fold"], args["trusts"])[0]
     )
     check_classes(labels, rejected, need_all=args["is_final"])
     classes = natsorted(sorted({labels[clip] for clip in samples}))
@@ -33,7 +33,7 @@ def run(order: Order) -> None:
         "classes": classes,
         "summary": classifier.summary,
     }
-    write_state(order.output, state | {"fitted": classifier.state()})
+    write_state(order.output, state | {"trusts": args["trusts"], "fitted": classifier.state()})
 
 
 if __name__ == "__main__":

@@ -99,9 +99,8 @@ def _packed_as_in_training(clips: list[Clip], model: Model) -> tuple[list[Clip],
     }
     if assumed:
         layouts = " or ".join(sorted({str(clip.source.layout) for clip in assumed.values()}))
-        say(
-            f"Taking {count(len(assumed), 'clip')} as {layouts} stereo, like the training files of that size."
-        )
+        clips_taken = count(len(assumed), "clip")
+        say(f"Taking {clips_taken} as {layouts} stereo, like the training files of that size.")
     facts |= survey(list(assumed.values()))
     return [assumed.get(clip.id, clip) for clip in clips], [facts[clip.id] for clip in clips]
 

@@ -31,6 +31,7 @@ class Recogniser:
     def __init__(self, classifiers: Mapping[str, State], fold: str) -> None:
         """`classifiers` has the stored state of each head."""
         self._fold = fold
+        self._trusts = {role: state["trusts"] for role, state in classifiers.items()}
         self._heads = {}
         for role, state in classifiers.items():
             module = import_module(CLASSIFIERS[state["method"]])
@@ -39,7 +40,10 @@ class Recogniser:
 
     def judge(self, footage: Footage, samples: dict[str, Any]) -> Verdict:
         """`samples` has the clip's files for each head."""
-        read = {role: read_sample(paths, self._fold) for role, paths in samples.items()}
+        read = {
+            role: read_sample(paths, self._fold, self._trusts[role])
+            for role, paths in samples.items()
+        }
         classifier = self._heads["label"][0]
         scores = classifier.scores([read["label"][0]])
         best = int(scores[0].argmax())

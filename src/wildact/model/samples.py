@@ -1,20 +1,21 @@
 """One clip's stored encodings and candidates, as a classifier takes them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from wildact.encoding.encoded import Sample
 from wildact.encoding.store import read_encodings
 from wildact.regions.candidates import Regions
+from wildact.regions.consensus import combine
 from wildact.storage.regions import read_regions
 
 
-def read_candidates(paths: Sequence[Path]) -> Regions | None:
-    return Regions.concatenate([read_regions(path) for path in paths]) if paths else None
-
-
-def read_sample(paths: dict[str, Any], fold: str) -> tuple[Sample, Regions | None]:
+def read_sample(
+    paths: dict[str, Any], fold: str, trusts: Sequence[float]
+) -> tuple[Sample, Regions | None]:
+    """`trusts` has a weight for each source of candidates."""
     kinds = {name: read_encodings(path)[fold] for name, path in paths["encodings"].items()}
-    regions = read_candidates(paths["candidates"])
-    return Sample(kinds, None if regions is None else regions.prior), regions
+    if not paths["candidates"]:
+        return Sample(kinds), None
+    regions = combine([read_regions(path) for path in paths["candidates"]], trusts)
+    return Sample(kinds, regions.prior), regions

@@ -14,9 +14,9 @@ class HeadSettings(Settings):
     """Features, their encoding (one for all, or one each) and a classifier."""
 
     features: list[Name] = Field(min_length=1)
-    stereo_features: list[Name] = []
+    stereo_features: list[Name] = Field(default_factory=list)
     encoding: Name | dict[Name, Name]
-    regions: list[Name] = []
+    regions: list[Name] = Field(default_factory=list)
     classifier: Name
 
 

@@ -96,7 +96,7 @@ class ClipTasks:
         return [*map(self.descriptors, recipe.features), *map(self.candidates, recipe.regions)]
 
     def sample(self, head: Head, codebooks: Mapping[tuple[str, str], dict[str, Task]]) -> dict:
-        """What a head's classifier reads. `codebooks` has those of each fold that the clip meets."""
+        """What a head's classifier reads. `codebooks` are by fold."""
         candidates = [self.candidates(source) for source in head.regions]
         encodings = {
             feature: self._encodings(feature, encoding, head.regions, codebooks[feature, encoding])

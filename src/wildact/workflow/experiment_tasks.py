@@ -12,7 +12,7 @@ from wildact.workflow.protocol import FINAL, group_numbers
 from wildact.workflow.recipe import Head, Recipe
 from wildact.workflow.study import Study
 from wildact.workflow.survey import file_pixels
-from wildact.workflow.tables import CLASSIFIERS
+from wildact.workflow.tables import CANDIDATES, CLASSIFIERS
 from wildact.workflow.task import Task
 
 _STEREO_SECTIONS = ("seed", "calibration", "scene_flow", "interest_points")
@@ -154,6 +154,7 @@ class ExperimentTasks:
                 "is_final": fold == FINAL,
                 "labels": {clip.id: clip.label for clip in training},
                 "groups": group_numbers(training),
+                "trusts": [CANDIDATES[source].trust for source in head.regions],
                 "module": module,
                 "settings": self._config["classifiers"][head.classifier],
                 "seed": self._config["seed"],

@@ -19,15 +19,19 @@ def script_path(rule: str) -> Path:
 
 @cache
 def fingerprint(rule: str, modules: tuple[str, ...] = ()) -> str:
-    """Covers the rule's script, and `modules`, which the script loads by name."""
+    digests = sorted(hashlib.sha256(f.read_bytes()).digest() for f in files_of(rule, modules))
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+def files_of(rule: str, modules: tuple[str, ...]) -> set[Path]:
+    """The rule's script, `modules`, which the script loads by name, and all that those import."""
     files = {script_path(rule), *filter(None, map(_file_of, modules))}
     unread = list(files)
     while unread:
         found = _imports(unread.pop()) - files
         files |= found
         unread += found
-    digests = sorted(hashlib.sha256(file.read_bytes()).digest() for file in files)
-    return hashlib.sha256(b"".join(digests)).hexdigest()
+    return files
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Results of other data or settings, which this run will not redo. They are moved, never deleted."""
+"""Moves aside the results of other data or settings that this run will not redo."""
 
 import shutil
 from collections.abc import Iterator

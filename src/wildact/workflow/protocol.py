@@ -19,7 +19,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Protocol:
-    """`folds` has the model that is kept, `FINAL`, and one more for each fold of cross-validation."""
+    """`folds` has the model that is kept, `FINAL`, and those of cross-validation."""
 
     folds: dict[str, Fold]
     notes: list[str]

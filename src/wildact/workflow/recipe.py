@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any, Self
 
-from wildact.errors import WildactError
+from wildact.networks.extra import require
 from wildact.workflow.tables import CANDIDATES, FEATURES, Kind
 
 
@@ -54,11 +53,8 @@ class Recipe:
         return any(kind.stereo for kind in self.kinds)
 
     def check_installed(self) -> None:
-        wanted = any(kind.pretrained for kind in self.kinds)
-        if wanted and not (find_spec("torch") and find_spec("transformers")):
-            raise WildactError(
-                f"'{self.name}' needs an optional extra: pip install 'wildact[pretrained]'"
-            )
+        if any(kind.pretrained for kind in self.kinds):
+            require()
 
 
 def _unique(names: Iterable[str]) -> list[str]:

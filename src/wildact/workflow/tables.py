@@ -8,7 +8,8 @@ class Kind:
     """`module` does the work, with the config's `sections` as its settings.
 
     `seconds` is the measured CPU time for 30 frames, which sizes the jobs. `mirror` is the module
-    whose function of that name gives the flipped clip's features. `variant` is passed on to `module`.
+    whose function of that name gives the flipped clip's features. `variant` goes to `module`.
+    `trust` weighs a source of candidates against the others, in rating where the actor is.
     """
 
     module: str
@@ -19,6 +20,7 @@ class Kind:
     stereo: bool = False
     generic_rig: bool = False
     pretrained: bool = False
+    trust: float = 1
 
 
 _MOTION_MIRROR = "wildact.features.motion3d.variants"
@@ -48,8 +50,8 @@ FEATURES = {
 
 CANDIDATES = {
     "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 0.1),
-    "tubes": Kind("wildact.regions.tubes", ("tubes",), 0.05),
-    "people": Kind("wildact.regions.people", ("people",), 0.5, pretrained=True),
+    "tubes": Kind("wildact.regions.tubes.propose", ("tubes",), 0.05),
+    "people": Kind("wildact.regions.people", ("people",), 0.35, pretrained=True, trust=4),
 }
 
 # By the `method` of an entry of `classifiers`.

@@ -50,7 +50,7 @@ class Task:
 
 
 def upstream(goals: list[Task], wanted: Callable[[Task], bool]) -> list[Task]:
-    """The wanted tasks that `goals` lead to through wanted tasks, each after those that it needs."""
+    """The wanted tasks that `goals` lead to through wanted tasks, each after its needs."""
     seen: set[Task] = set()
     ordered: list[Task] = []
 
