@@ -50,11 +50,10 @@ ENCODINGS: dict[str, dict] = {
     "wmv2.wmv": {"codec": "wmv2"},
 }
 SHEET = [
-    ["clip", "video", "label", "split", "group", "start", "end", "fps", "focal_px"],
+    ["clip", "video", "label", "split", "start", "end", "fps", "focal_px"],
     *(
-        [f"{n:03}", f"café/{n}.mp4", "ab"[n % 2], "test" if n > 7 else "train", f"g{n // 2}"]
-        + [f"00:00:0{n}.5", f"{n + 2}.25", "29.97", "800"]
-        for n in range(10)
+        f"{n:03},café/{n}.mp4,{'ab'[n % 2]},{split},00:00:0{n}.5,{n + 2}.25,29.97,800".split(",")
+        for n, split in enumerate(["train"] * 8 + ["test"] * 2)
     ),
 ]
 

@@ -93,6 +93,19 @@ def test_a_workbook(tmp_path, end):
     assert dataset.clips[0].origin == "clips.xlsx, row 4"
 
 
+def test_merged_cells_and_failed_formulas(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ([], ["video", "label", "start"], ["1.mp4", "run"], ["2.mp4"]):
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.save(path := tmp_path / "clips.xlsx")
+    assert [clip.label for clip in read_dataset(path).clips] == ["run", "run"]
+    book.active["C4"] = "#REF!"
+    book.save(path)
+    with pytest.raises(WildactError, match="row 4: `start` is '#REF!'"):
+        read_dataset(path)
+
+
 @pytest.mark.parametrize("label", ["é", "走る", "бег", "Ärger ñ 走 бег ☃", "🏃", "a°±§¶"])
 @pytest.mark.parametrize("rows", [1, 300])
 def test_utf8_is_never_taken_for_another_encoding(tmp_path, label, rows):
@@ -122,14 +135,15 @@ def test_accents_as_macos_stores_them(tmp_path):
         ("video,start,end\n1.mp4,5,0:05", "row 2: `end` .* is not after"),
         ("video,fps\n1.mp4,0", "row 2: `fps` is '0'"),
         ("video,fps\n1.mp4,30/0", "row 2: `fps` .* not a number"),
-        ("video;focal_px\n1.mp4;1,500", "row 2: `focal_px` is '1,500', read as 1.5"),
+        ("video;focal_px\n1.mp4;4,2", "row 2: `focal_px` is '4,2', and must be from 20"),
+        ("video;start;end\n1.mp4;1,200;1,210.5", "row 2: `start` is '1,200', but other cells"),
         ("video,start\n1.mp4,1,5", "row 2: has 3 cells under a header of 2"),
         ('video,notes\n1.mp4,"open\n2.mp4,x', "row 2: .* quotation marks"),
         ("video,Video\n1.mp4,2.mp4", "row 1: two columns are `video`"),
         ("video\nhttp://127.0.0.1/a.mp4", "row 2: .* is an address"),
         ("file,label\n1.mp4,run", "no column named `video`"),
         ("video,label\n", "lists no clips"),
-        ("", "no column named `video`"),
+        ("", "is empty"),
         ("\0\1\2" * 9, "not a sheet"),
         ("PK\3\4 and no more", "cannot be read as a workbook"),
     ],
@@ -143,6 +157,18 @@ def test_a_space_after_one_label_is_forgiven_and_mentioned(tmp_path):
     dataset = read(tmp_path, "video,label\n1.mp4,run\n2.mp4,run ")
     assert [clip.label for clip in dataset.clips] == ["run", "run"]
     assert "row 3" in dataset.notes[0]
+
+
+def test_a_number_that_can_be_read_two_ways(tmp_path):
+    [clip] = read(tmp_path, "video;start;focal_px\n1.mp4;1,500;1,500").clips
+    assert (clip.source.start, clip.focal_px) == (1.5, 1500)
+
+
+def test_likely_oversights_are_mentioned(tmp_path):
+    (tmp_path / "1_right.avi").touch()
+    dataset = read(tmp_path, "video,Start (s)\n1_left.avi,5")
+    assert dataset.clips[0].source.start is dataset.clips[0].source.right is None
+    assert "meant as `start`" in dataset.notes[0] and "1_right.avi" in dataset.notes[1]
 
 
 def test_too_many_rows(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Each odd file must give the pictures and times of its clean twin."""
 
 import os
+import struct
 from fractions import Fraction
 
 import av
@@ -41,6 +42,8 @@ def assert_is_the_scene(footage, within=2):
     [
         ("a.mp4", {}),
         ("a.mkv", {}),
+        ("a.mkv", {"muxer": {"live": "1"}}),
+        ("a.mp4", {"muxer": {"movflags": "frag_keyframe+empty_moov"}}),
         ("a.flv", {}),
         ("a.ts", {}),
         ("a.avi", {}),
@@ -131,7 +134,7 @@ def test_hdr_looks_like_ordinary_video(tmp_path, curve, name):
     codes = (65535 * curve(nits)).astype(np.uint16)
     options = {"x264-params": f"transfer={name}:colorprim=bt2020", "crf": "1"}
     path = write_video(tmp_path / "a.mp4", codes, pix_fmt="yuv444p10le", options=options)
-    assert_is_the_scene(footage_of(path))
+    assert_is_the_scene(footage_of(path), within=3.5)  # grey is mapped from luma alone
     assert error(pictures_of(footage_of(path), colour=True), SCENE) < 2
 
 
@@ -146,8 +149,22 @@ def test_a_wrong_frame_count_in_the_header(tmp_path, count):
     data = bytearray(path.read_bytes())
     for field in (data.index(b"avih") + 24, data.index(b"strh") + 40):
         data[field : field + 4] = count.to_bytes(4, "little")
-    path.write_bytes(data)
+    path.write_bytes(data + b"JUNK" + struct.pack("<I", 4000) + bytes(4000))
     assert_is_the_scene(footage_of(path))
+
+
+def test_a_wrong_duration_in_a_whole_matroska_file(tmp_path):
+    path = write_video(tmp_path / "a.mkv", SCENE)
+    data = path.read_bytes().replace(struct.pack(">d", 800), struct.pack(">d", 9000))
+    path.write_bytes(data.replace(b"00:00:00.8", b"00:00:09.0"))
+    assert_is_the_scene(footage_of(path))
+
+
+def test_frames_that_an_edit_list_hides(tmp_path):
+    frames = np.concatenate([scene(5, seed=3), SCENE])
+    assert_is_the_scene(
+        footage_of(write_video(tmp_path / "a.mp4", frames, times=np.arange(-5, 12) / 15))
+    )
 
 
 def test_metadata_that_is_not_utf8(tmp_path):

@@ -23,7 +23,7 @@ def read_true_boxes(path: Path | str) -> dict[str, tuple[NDArray[np.int32], NDAr
     """
     path = Path(path)
     if not path.is_dir():
-        rows = read_table(path, _COLUMNS, _COLUMNS, MAX_ROWS)
+        rows = read_table(path, _COLUMNS, _COLUMNS, MAX_ROWS).rows
     elif root := ucf_sports.find_root(path):
         rows = ucf_sports.box_rows(root)
     else:

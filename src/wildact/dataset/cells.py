@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NoReturn
 
 from wildact.dataset.table import Row
@@ -12,6 +13,8 @@ from wildact.errors import WildactError
 _NOTHING = {"na", "n/a", "#n/a", "<na>", "nan", "none", "null", "-"}
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[.,'\s])\d{3}((?P=mark)\d{3})*([.,]\d+)?")
+_TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_LAST_MARK = re.compile(r"([.,])\d+$")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d*)?)")
 
 
@@ -49,13 +52,32 @@ def number(
     value = _decimal(above.strip())
     if slash:
         value /= _decimal(below.strip()) or math.nan
+    if value < lowest and _TWO_WAYS.fullmatch(cell):
+        value = round(1000 * value)
     if not math.isfinite(value):
         fail(row, f"`{column}` is {cell!r}, which is not a number")
     if not lowest <= value <= highest:
-        fail(
-            row, f"`{column}` is {cell!r}, read as {value:g}: it must be {lowest:g} to {highest:g}"
-        )
+        fail(row, f"`{column}` is {cell!r}, and must be from {lowest:.10g} to {highest:.10g}")
     return value
+
+
+def check_decimal_marks(rows: Sequence[Row], columns: Sequence[str]) -> None:
+    """1,500 is read as one and a half, unless other cells have a decimal point."""
+    marks, doubtful = set(), []
+    for row in rows:
+        for column in columns:
+            cell = row.cells.get(column, "").strip()
+            if two_ways := _TWO_WAYS.fullmatch(cell):
+                doubtful.append((row, column, two_ways))
+            elif mark := _LAST_MARK.search(cell):
+                marks.add(mark[1])
+    for row, column, cell_match in doubtful:
+        if marks and cell_match[1] not in marks:
+            fail(
+                row,
+                f"`{column}` is {cell_match[0]!r}, but other cells use {marks.pop()!r} for "
+                "decimals: write it without a thousands separator",
+            )
 
 
 def seconds(row: Row, column: str) -> float | None:
@@ -69,7 +91,8 @@ def seconds(row: Row, column: str) -> float | None:
 
 
 def _decimal(text: str) -> float:
-    """NaN for no number. A lone comma or point is the decimal mark, so 1,500 is one and a half."""
+    """NaN for no number. A lone comma or point is the decimal mark."""
+    text = unicodedata.normalize("NFKC", text)
     if not _PLAIN.fullmatch(text.replace(",", ".")) and (grouped := _GROUPED.fullmatch(text)):
         text = text.replace(grouped["mark"], "")
     text = text.replace(",", ".")

@@ -18,14 +18,17 @@ _EYE = re.compile(r"(.*_|)(left|right|depth)(\.\w+|)", re.IGNORECASE)
 _FEW_PICTURES = 10  # beside other clips, fewer are thumbnails
 
 
-def read_folder(root: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
-    """The first folder below `root`, or below its train/ and test/, names a clip's class."""
+def read_folder(root: Path, ids: IdMaker, notes: list[str]) -> list[Clip] | None:
+    """The first folder below `root`, or below its train/ and test/, names a clip's class.
+
+    None if `root` is itself a folder of frames.
+    """
     found = _footage(root, ())
     if not found:
         raise WildactError(f"{as_text(str(root))} holds no video and no folder of frames")
+    if found == [root]:
+        return None
     sources = _paired(found)
-    if len(sources) == 1 and root in (Path(sources[0].video), Path(sources[0].video).parent):
-        return read_files(found, ids)
     places = [Path(source.video).relative_to(root).parts for source in sources]
     tops = {parts[0] for parts in places if len(parts) > 1}
     divided = _is_divided({top.lower() for top in tops})
@@ -47,7 +50,7 @@ def read_folder(root: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
 def read_files(paths: Iterable[Path], ids: IdMaker) -> list[Clip]:
     """Clips without labels. A left view brings its right one, even if that is not listed."""
     listed = dict.fromkeys(paths)
-    partners = [partner for path in listed if (partner := _right_of(path)) and partner.exists()]
+    partners = [partner for path in listed if (partner := right_of(path)) and partner.exists()]
     clips = []
     for source in _paired(dict.fromkeys([*listed, *partners])):
         path = as_text(source.video)
@@ -106,7 +109,7 @@ def _paired(paths: Iterable[Path]) -> list[Source]:
     return sources
 
 
-def _right_of(path: Path) -> Path | None:
+def right_of(path: Path) -> Path | None:
     name = _EYE.fullmatch(path.name)
     word = name and {"left": "right", "Left": "Right", "LEFT": "RIGHT"}.get(name[2])
     return path.with_name(f"{name[1]}{word}{name[3]}") if name and word else None

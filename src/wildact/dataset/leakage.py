@@ -81,7 +81,7 @@ def _shared_footage(clips: Sequence[Clip]) -> list[list[_Use]]:
 def _across_the_split(uses: Sequence[_Use]) -> Iterator[tuple[Clip, Clip]]:
     tests = [use for use in uses if use.clip.split == "test"]
     starts = [use.start for use in tests]
-    longest = list(accumulate(tests, lambda best, use: use if use.end > best.end else best))
+    longest = list(accumulate(tests, _later))
     for use in uses:
         begun = bisect_left(starts, use.end) if use.clip.split == "train" else 0
         if begun and longest[begun - 1].end > use.start:
@@ -94,8 +94,11 @@ def _overlapping(uses: Sequence[_Use]) -> Iterator[tuple[Clip, Clip]]:
     for use in uses:
         if longest and use.start < longest.end:
             yield longest.clip, use.clip
-        if not longest or use.end > longest.end:
-            longest = use
+        longest = _later(longest or use, use)
+
+
+def _later(first: _Use, second: _Use) -> _Use:
+    return second if second.end > first.end else first
 
 
 def _merge_groups(pairs: Iterable[tuple[Clip, Clip]]) -> dict[str, str]:

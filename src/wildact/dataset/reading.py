@@ -47,12 +47,13 @@ def read_clips(paths: Path | Sequence[Path], layout: Layout | None, notes: list[
     clips: list[Clip] = []
     loose = []
     for path in dict.fromkeys(given):
-        if path.is_dir():
-            root = ucf_sports.find_root(path)
-            clips += ucf_sports.read_clips(root) if root else read_folder(path, ids, notes)
+        if root := ucf_sports.find_root(path):
+            clips += ucf_sports.read_clips(root)
+        elif path.is_dir() and (found := read_folder(path, ids, notes)) is not None:
+            clips += found
         elif is_sheet(path.name):
             clips += read_sheet(path, ids, notes)
-        elif is_video(path.name) or is_still(path.name) or path.exists():
+        elif is_video(path.name) or is_still(path.name) or os.path.lexists(path):
             loose.append(path)
         else:
             raise WildactError(f"there is no file or folder {as_text(str(path))}")

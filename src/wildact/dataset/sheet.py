@@ -4,14 +4,17 @@ import os
 import posixpath
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
 from wildact.dataset import cells
 from wildact.dataset.clip import Clip, Layout, Source, Split
+from wildact.dataset.folders import right_of
 from wildact.dataset.ids import IdMaker
 from wildact.dataset.media import as_text
-from wildact.dataset.table import Row, read_table
+from wildact.dataset.table import Row, Table, read_table
 
 MAX_ROWS = 200_000
 _COLUMNS = (
@@ -20,24 +23,46 @@ _COLUMNS = (
 )
 _LAYOUTS, _SPLITS = get_args(Layout), get_args(Split)
 _FPS_RANGE = 0.001, 1_000_000
-_FOCAL_RANGE = 20, 1_000_000  # below it lie millimetres, and 1,500 read with a decimal comma
+_FOCAL_RANGE = 20, 1_000_000
 _ADDRESS = re.compile(r"[A-Za-z][\w+.-]+://")
 
 
 def read_sheet(path: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
-    rows = list(read_table(path, _COLUMNS, ["video"], MAX_ROWS))
+    table = read_table(path, _COLUMNS, ["video"], MAX_ROWS)
+    rows = list(table.rows)
+    cells.check_decimal_marks(rows, ["start", "end", "fps"])
     folder = str(path.parent.resolve())
     clips = [_clip(row, folder, ids) for row in rows]
-    spellings: dict[str | None, str | None] = {}
-    for row, clip in zip(rows, clips, strict=True):
-        typed = row.cells.get("label")
-        if (usual := spellings.setdefault(clip.label, typed)) != typed:
-            notes.append(
+    for doubts in (_lookalike_columns(table), _spaced_labels(rows), _lone_left_views(table, clips)):
+        notes += islice(doubts, 1)
+    return clips
+
+
+def _lookalike_columns(table: Table) -> Iterator[str]:
+    """Such as `labels` or `start (s)`, where the sheet lacks the column that was meant."""
+    unknown = [name for name in table.header if name not in _COLUMNS]
+    for column in _COLUMNS:
+        for name in unknown:
+            if column not in table.header and name.startswith(column):
+                yield f"The column `{name}` is ignored. If it is meant as `{column}`, rename it."
+
+
+def _spaced_labels(rows: Sequence[Row]) -> Iterator[str]:
+    spellings: dict[str, str] = {}
+    for row in rows:
+        typed = row.cells.get("label", "")
+        if (usual := spellings.setdefault(typed.strip(), typed)) != typed:
+            yield (
                 f"{row.place}: the label {typed!r} differs from {usual!r} only in spacing, so "
                 "they are one class."
             )
-            break
-    return clips
+
+
+def _lone_left_views(table: Table, clips: Sequence[Clip]) -> Iterator[str]:
+    if clips and "right" not in table.header:
+        right = right_of(Path(clips[0].source.video))
+        if right and os.path.lexists(right):
+            yield f"Only left views are read. To use {as_text(right.name)} too, add `right`."
 
 
 def _clip(row: Row, folder: str, ids: IdMaker) -> Clip:

@@ -6,7 +6,7 @@ import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import charset_normalizer
 import python_calamine
@@ -30,10 +30,16 @@ class Row(NamedTuple):
     cells: dict[str, str]
 
 
+class Table(NamedTuple):
+    """`rows` are those with something in a known column, and hold no other cells."""
+
+    header: list[str]
+    rows: Iterator[Row]
+
+
 def read_table(
     path: Path, columns: Collection[str], required: Collection[str], max_rows: int
-) -> Iterator[Row]:
-    """The rows that have something in one of `columns`. Other columns are ignored."""
+) -> Table:
     name = as_text(path.name)
     data = _read_bytes(path, name)
     read = _worksheets if data.startswith(_WORKBOOK_MAGIC) else _splittings
@@ -45,10 +51,13 @@ def read_table(
             f"{name} has no column named {', '.join(f'`{column}`' for column in missing)}: "
             f"its header should name some of {', '.join(columns)}"
         )
-    for count, row in enumerate(best.rows(name), 1):
-        if count > max_rows:
-            raise WildactError(f"{name} has more than the limit of {max_rows:,} rows: divide it")
-        yield row
+    return Table(best.header, _limited(best.rows(name), max_rows, name))
+
+
+def _limited(rows: Iterator[Row], most: int, name: str) -> Iterator[Row]:
+    yield from islice(rows, most)
+    if next(rows, None):
+        raise WildactError(f"{name} has more than the limit of {most:,} rows: divide it")
 
 
 class _Candidate:
@@ -93,6 +102,8 @@ def _read_bytes(path: Path, name: str) -> bytes:
     try:
         if not path.is_file():
             raise WildactError(f"there is no file {as_text(str(path))}")
+        if not path.stat().st_size:
+            raise WildactError(f"{name} is empty")
         if path.stat().st_size > MAX_BYTES:
             raise WildactError(f"{name} is above the limit of {MAX_BYTES // 10**6} MB for a sheet")
         return path.read_bytes()
@@ -124,16 +135,22 @@ def _split(text: str, delimiter: str) -> Iterator[Cells | csv.Error]:
 def _worksheets(data: bytes, name: str) -> Iterable[Iterator[Cells | csv.Error]]:
     try:
         book = python_calamine.load_workbook(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(title) for title in book.sheet_names]
+        titles = book.sheet_names
+        sheets = [_worksheet(book.get_sheet_by_name(t, load_merged_cells=True)) for t in titles]
     except (python_calamine.CalamineError, OSError) as error:
         raise WildactError(
-            f"{name} cannot be read as a workbook ({error}): save it again"
+            f"{name} cannot be read as a workbook ({error}): save it again, as xlsx or CSV"
         ) from None
-    return [
-        (list(map(_cell_text, row)) for row in sheet.iter_rows())
-        for sheet in sheets
-        if sheet.height
-    ]
+    return [(list(map(_cell_text, row)) for row in rows) for rows in sheets]
+
+
+def _worksheet(sheet: python_calamine.CalamineSheet) -> list[list[Any]]:
+    """A cell that is merged down several rows, as a label often is, holds for each of them."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _cell_text(value: object) -> str:

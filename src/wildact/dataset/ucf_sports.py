@@ -1,6 +1,7 @@
 """UCF-Sports (Rodriguez et al. 2008) as downloaded, with the split of Lan et al. 2011."""
 
 from collections.abc import Iterator
+from glob import glob
 from pathlib import Path
 
 from natsort import natsorted
@@ -31,8 +32,8 @@ _FOLDERS = {
 def find_root(folder: Path) -> Path | None:
     """The folder of the thirteen, if `folder` is that or was unpacked around it."""
     for root in (folder, folder / "ucf action", folder / "ucf_sports_actions" / "ucf action"):
-        names = {entry.name for entry in entries(root) if entry.is_dir()} if root.is_dir() else ()
-        if names and set(names) <= _FOLDERS.keys() and any(_takes(root)):
+        names = [Path(path).name for path in glob("*/", root_dir=root)]  # noqa: PTH207 (never fails)
+        if 2 * sum(name in _FOLDERS for name in names) > len(names) and any(_takes(root)):
             return root
     return None
 

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import BinaryIO
 
 from av.container import InputContainer
 from av.video.stream import VideoStream
@@ -9,14 +10,14 @@ from av.video.stream import VideoStream
 from wildact.errors import ClipRejected
 from wildact.video.container import nominal_rate
 
-_TAIL_BYTES = 2048
+_TAIL_BYTES, _LEAST_ZEROS = 2**16, 1024
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 
 
 def declared_seconds(container: InputContainer, stream: VideoStream) -> float | None:
     """The video's own length by the header. The file's would include any longer sound."""
     tick = float(stream.time_base or 0)
-    format = container.format.name.partition(",")[0]
+    format = _format(container)
     if format == "avi":  # FFmpeg shrinks a cut AVI's duration to what is left
         return stream.frames * tick
     if format in ("mov", "mxf") and stream.duration:
@@ -36,7 +37,7 @@ def declared_seconds(container: InputContainer, stream: VideoStream) -> float | 
 
 def least_seconds(container: InputContainer, stream: VideoStream) -> float:
     """A length to refuse a file by. An AVI's frame count is too often wrong for that."""
-    if container.format.name == "avi":
+    if _format(container) == "avi":
         return len(stream.index_entries) * float(stream.time_base or 0)
     return declared_seconds(container, stream) or 0
 
@@ -46,14 +47,14 @@ def check_complete(
 ) -> None:
     """`decoded` is the time in seconds at which the frames ran out.
 
-    Healthy files overstate their length too, so a small shortfall, and any in an AVI, counts only
-    if the file's bytes also end early.
+    Healthy files overstate their length too. So a small shortfall counts only if the file's bytes
+    also end early, and so does any shortfall in AVI and Matroska, which state their size in bytes.
     """
     declared = declared_seconds(container, stream)
     if broke_off or _bytes_end_early(Path(path), container, stream):
         declared = declared or (container.duration or 0) / 1e6
         allowed = 1.5 / nominal_rate(stream)
-    elif declared is None or container.format.name == "avi":
+    elif declared is None or _format(container) in ("avi", "matroska"):
         return
     else:
         allowed = max(0.5, 0.1 * declared)
@@ -64,25 +65,39 @@ def check_complete(
         )
 
 
+def _format(container: InputContainer) -> str:
+    return container.format.name.partition(",")[0]
+
+
 def _bytes_end_early(path: Path, container: InputContainer, stream: VideoStream) -> bool:
     size = path.stat().st_size
     with path.open("rb") as file:
-        head = file.read(256)
+        if _format(container) == "avi":
+            needed = _riff_bytes(file)
+        elif _format(container) == "matroska":
+            needed = _matroska_bytes(file)
+        else:
+            last = stream.index_entries[-1:]
+            needed = last[0].pos + last[0].size if last else 0
         file.seek(max(size - _TAIL_BYTES, 0))
-        if not any(file.read()):  # space that a download reserved and never filled
-            return True
-    index = stream.index_entries
-    if len(index) and index[len(index) - 1].pos + index[len(index) - 1].size > size:
-        return True
-    return _declared_bytes(head, container.format.name) > size
+        tail = file.read()
+    # Zeros are space that a download reserved and never filled, unless they are named as padding.
+    written = tail.rstrip(b"\0")
+    unfilled = len(tail) - len(written) >= _LEAST_ZEROS and b"JUNK" not in written[-8:]
+    return needed > size or unfilled
 
 
-def _declared_bytes(head: bytes, format: str) -> int:
-    if format == "avi":
-        return int.from_bytes(head[4:8], "little") + 8
-    if "matroska" in format and (field := head.partition(_MATROSKA_SEGMENT)[2]):
-        length = 9 - field[0].bit_length()
-        unknown = (1 << 7 * length) - 1  # as live recordings have
-        declared = int.from_bytes(field[:length], "big") & unknown
-        return 0 if declared == unknown else declared
-    return 0
+def _riff_bytes(file: BinaryIO) -> int:
+    """An AVI is a series of RIFF chunks of up to a gigabyte."""
+    end = 0
+    while (head := file.read(8)).startswith(b"RIFF"):
+        end = file.seek(end + 8 + int.from_bytes(head[4:], "little"))
+    return end
+
+
+def _matroska_bytes(file: BinaryIO) -> int:
+    head, _, field = file.read(256).partition(_MATROSKA_SEGMENT)
+    length = 9 - field[0].bit_length() if field else 0
+    unknown = (1 << 7 * length) - 1  # as live recordings have
+    declared = int.from_bytes(field[:length], "big") & unknown
+    return 0 if declared == unknown else len(head) + len(_MATROSKA_SEGMENT) + length + declared

@@ -1,6 +1,6 @@
 """Decodes one track of a video file, numbering its frames as a pass from the start would."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from itertools import chain, dropwhile
 
@@ -26,7 +26,7 @@ class Losses:
 
 def decode(
     path: str, track: Track, since: Keyframe | None = None, losses: Losses | None = None
-) -> Iterator[tuple[int, av.VideoFrame]]:
+) -> Generator[tuple[int, av.VideoFrame]]:
     """Numbered frames, from `since` if the file can seek there, else from the start."""
     losses = losses or Losses()
     if since is not None and since.number > 0:

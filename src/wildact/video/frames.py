@@ -100,7 +100,7 @@ def _read_evenly(
 
 
 def _blend(first: Frame, second: Frame, weight: float, time: float) -> Frame:
-    pictures = [
+    pictures: list[NDArray] = [
         cv2.addWeighted(a, 1 - weight, b, weight, 0)
         for a, b in ((first.left, second.left), (first.right, second.right))
         if a is not None and b is not None

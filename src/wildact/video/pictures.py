@@ -14,6 +14,9 @@ from wildact.video.faults import raise_if_machine_fault
 from wildact.video.tone import HLG, PQ, tone_map
 from wildact.video.views import WHOLE, Orientation, Part, View
 
+# FFmpeg's codes for the colour matrices that it converts. Cameras do write reserved ones.
+_CONVERTIBLE_MATRICES = {0, 1, 2, 4, 5, 6, 7, 9}
+
 
 class Renderer:
     """Renders `crop` of each view, all from one track, at `size` (width, height)."""
@@ -24,18 +27,16 @@ class Renderer:
         self._orientation = views[0].orientation
         self._parts = [_as_stored(crop.within(view.part), view.orientation) for view in views]
         self._size = size[::-1] if self._orientation.transpose else size
-        self._colour = colour
+        self._formats = ("rgb24", "rgb48le") if colour else ("gray", "gray16le")
         self._reformatter = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> list[NDArray[np.uint8]]:
         """One (H, W) grey or (H, W, 3) RGB array for each view."""
         hdr = frame.color_trc in (PQ, HLG)
-        pixels = self._convert(frame, "rgb48le" if hdr else "rgb24" if self._colour else "gray")
+        pixels = self._convert(frame, self._formats[hdr])
         views = [_resize(_cut(pixels, part), self._size) for part in self._parts]
         if hdr:
             views = [tone_map(view, frame.color_trc) for view in views]
-            if not self._colour:
-                views = [cv2.cvtColor(view, cv2.COLOR_RGB2GRAY) for view in views]
         return [_upright(view, self._orientation) for view in views]
 
     def _convert(self, frame: av.VideoFrame, format: str) -> NDArray:
@@ -54,10 +55,6 @@ class Renderer:
             raise ClipRejected(
                 f"has pixels of a kind ({frame.format.name}) that cannot be converted"
             ) from None
-
-
-# FFmpeg's codes for the colour matrices that it converts. Cameras do write reserved ones.
-_CONVERTIBLE_MATRICES = {0, 1, 2, 4, 5, 6, 7, 9}
 
 
 def _as_stored(part: Part, orientation: Orientation) -> Part:

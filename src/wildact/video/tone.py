@@ -18,12 +18,22 @@ _BT2020_TO_BT709 = np.array(
 )
 
 
-def tone_map(rgb: NDArray[np.uint16], curve: int) -> NDArray[np.uint8]:
-    """(H, W, 3) BT.2020 code values in, (H, W, 3) BT.709 out."""
-    light = np.maximum(cv2.transform(_light(curve)[rgb], _BT2020_TO_BT709), 0)
+def tone_map(codes: NDArray[np.uint16], curve: int) -> NDArray[np.uint8]:
+    """(H, W) luma or (H, W, 3) BT.2020 RGB in, and the same in BT.709 out."""
+    if codes.ndim == 2:
+        return _greys(curve)[codes]
+    return _shown(np.maximum(cv2.transform(_light(curve)[codes], _BT2020_TO_BT709), 0))
+
+
+def _shown(light: NDArray) -> NDArray[np.uint8]:
     excess = np.maximum(light - _KNEE, 0)
     light = np.minimum(light, _KNEE) + excess / (1 + excess / (1 - _KNEE))
     return (255 * light ** (1 / _GAMMA) + 0.5).astype(np.uint8)
+
+
+@cache
+def _greys(curve: int) -> NDArray[np.uint8]:
+    return _shown(_light(curve))
 
 
 @cache
