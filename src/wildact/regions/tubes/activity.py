@@ -15,11 +15,12 @@ CELLS = 4800
 # Speeds below this many cells a second, plus twice the picture's median, are mostly noise.
 _NOISE = 0.3
 _NOISE_PER_MEDIAN = 2.0
-# Flow spills into flat areas, so motion counts half where grey levels vary by this much.
-_HALF_TEXTURE = 40.0
+# Flow spills onto the background, so motion counts only where the picture changes too: half at
+# this many grey levels.
+_HALF_CHANGE = 10.0
 # How fast the weight falls from the picture's centre. Where nothing moves, it alone decides.
 _FRAMING = np.array([0.8, 0.3], np.float32)
-_AT_REST = 1e-4
+_AT_REST = 3e-3
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,9 @@ class Moment:
         zoom = np.float32(size) / picture.shape[::-1]
         speed = np.linalg.norm(shrink(step.residual) * zoom, axis=2)
         noise = _NOISE * step.seconds + _NOISE_PER_MEDIAN * np.median(speed) + 1e-6
-        texture = shrink(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+        change = shrink(_unexplained_change(step))
         # The logarithm lets a swaying trunk count beside a swinging arm.
-        moving = np.log1p(np.square(speed / noise)) * texture / (texture + _HALF_TEXTURE)
+        moving = np.log1p(np.square(speed / noise)) * change / (change + _HALF_CHANGE)
         flow = (shrink(step.flow) * zoom).astype(np.float32)
         return cls(step.frame.index, step.seconds, moving.astype(np.float32), flow)
 
@@ -62,6 +63,18 @@ def activity(moments: Sequence[Moment], memory: float) -> NDArray[np.float32]:
         future[time] += _carry(future[time + 1], cells + moment.flow, moment.seconds / memory)
     offsets = (2 * cells + 1) / np.float32([width, height]) - 1
     return (past + future - moving + _AT_REST) * np.exp(-np.square(offsets) @ _FRAMING)
+
+
+def _unexplained_change(step: Step) -> NDArray[np.float32]:
+    """(H, W) grey levels by which the next frame differs, once the camera's motion is undone."""
+    steadied = cv2.warpPerspective(
+        step.following.left,
+        step.camera,
+        step.frame.left.shape[::-1],
+        flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return cv2.absdiff(step.frame.left, steadied).astype(np.float32)
 
 
 def _carry(values: NDArray, sources: NDArray, age: float) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ _STRIDE = 3
 _MOVE_COST = 0.02
 _CORE = 4
 # No cell counts for more than this many thresholds, or a box would reach across to another actor.
-_MOST_EXCESS = 3
+_MOST_EXCESS = 5
 # Activity above this share of the core's surely belongs to an actor.
 _SURE = 0.3
 

@@ -24,6 +24,8 @@ _STRETCH = 96
 _STEADYING_SECONDS = 0.08
 # Legs often stand still, so each box has a twin that reaches this much further down.
 _LEGS = 0.25
+# The next actor is sought outside the tightest box, grown by these cells.
+_CLEARANCE = np.array([-5, -5, 5, 5])
 
 
 def propose(footage: Footage, working: WorkingSettings, settings: TubeSettings) -> Regions:
@@ -77,7 +79,7 @@ class _Tracer:
             boxes = [enclose(levels, path, level) for level in sorted(self._settings.thresholds)]
             for corners in boxes + [_with_legs(box, maps.shape[1]) for box in boxes]:
                 yield corners, agreement(whole, corners)
-            maps = maps * (1 - inside(boxes[0], maps.shape))
+            maps = maps * (1 - inside(boxes[-1] + _CLEARANCE, maps.shape))
 
 
 def _with_legs(corners: NDArray, height: int) -> NDArray:
