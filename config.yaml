@@ -184,7 +184,7 @@ hog3d:
   stride_cells: 2
   stride_frames: 2
   # The speed, in pixels a second, that tilts an edge by 45 degrees. Lower it to stress motion.
-  speed_px: 30
+  speed_px: 20
 
 # Candidate regions from objectness boxes, clustered by colour.
 objectness:
@@ -225,7 +225,7 @@ tubes:
   # For how many seconds a part that has stopped still counts. Each value gives its own tubes.
   memories: [0.15, 0.6]
   # Where a box ends, as a share of the motion at its centre. Lower values give larger boxes.
-  thresholds: [0.06, 0.12, 0.22]
+  thresholds: [0.05, 0.1, 0.2]
 
 # The next two sections need the extra wildact[pretrained]. A model is a Hugging Face name or a folder.
 network:
