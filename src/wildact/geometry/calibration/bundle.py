@@ -82,7 +82,7 @@ class Prior:
 class Fit:
     """cost: minus the log posterior. log_evidence: by Laplace's approximation.
 
-    disparity_slopes: (N, 13), how the first segment's disparities follow the rig's parameters.
+    disparity_slopes: (N, RIG_SIZE), how the first segment's disparities follow the rig's parameters.
     """
 
     rig: NDArray

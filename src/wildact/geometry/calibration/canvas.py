@@ -53,8 +53,9 @@ class Canvas:
         for view in (0, 1):
             focal = np.exp(parameters[model.LOG_FOCAL] + view * parameters[model.LOG_FOCAL_RATIO])
             centre = (parameters[model.CENTRE] + view * parameters[model.SHIFT])[self._axes[:2]]
+            decentring = parameters[model.DECENTRING[view]][self._axes[:2]]
             cameras.append(camera_matrix(focal * self.unit, *(self.centre + centre * self.unit)))
-            cameras.append(_opencv_distortion(parameters, focal))
+            cameras.append(_opencv_distortion(parameters, decentring, focal))
         return Rig(*cameras, rotation[self._axes][:, self._axes], translation[self._axes])
 
     @property
@@ -62,15 +63,18 @@ class Canvas:
         return [1, 0, 2] if self.vertical else [0, 1, 2]
 
 
-def _opencv_distortion(parameters: NDArray, focal: float) -> NDArray[np.float64]:
+def _opencv_distortion(
+    parameters: NDArray, decentring: NDArray, focal: float
+) -> NDArray[np.float64]:
     """The lens in OpenCV's rational form, (1 + k1 r² + k2 r⁴ + k3 r⁶) / (1 + k4 r²)."""
     distortion = parameters[model.DISTORTION]
+    p2, p1 = decentring * focal
     if not distortion:
-        return np.zeros(5)
+        return np.array([0, 0, p1, p2, 0])
     corner = model.undistort(np.array([1.0, 0]), max(distortion, -0.6))[0]
     squared = np.linspace(0, 1.1 * corner, 50) ** 2
     pole = max(-2 * distortion, 0)
     wanted = model.lens_gain(parameters, squared)[0] * (1 + pole * squared) - 1
     powers = np.arange(1, 4)
     k1, k2, k3 = np.linalg.lstsq(squared[:, None] ** powers, wanted)[0] * focal ** (2 * powers)
-    return np.array([k1, k2, 0, 0, k3, pole * focal**2, 0, 0])
+    return np.array([k1, k2, p1, p2, k3, pole * focal**2, 0, 0])

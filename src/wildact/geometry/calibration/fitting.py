@@ -12,15 +12,19 @@ from wildact.geometry.calibration import model, paper
 from wildact.geometry.calibration.background import background, rigid_part
 from wildact.geometry.calibration.bundle import Fit, Prior, Segment, adjust
 from wildact.geometry.calibration.canvas import Canvas
-from wildact.geometry.calibration.designs import ANY, DESIGNS, Design
+from wildact.geometry.calibration.designs import ANY, DESIGNS, LOOSE, Design
 from wildact.geometry.calibration.survey import MIN_MATCHES, Shot
 from wildact.geometry.calibration.tracking import Tracks
 
 _MAX_PAIRS = 800
+_PLAUSIBLE = 0.2
+# A pair is a mismatch if its squared residual is this many medians.
+_MISMATCH = 100.0
 _GOOD_FIT_PX = 0.3
 # Distortion soaks up a few percent of any real rig's misfit, and biases f in doing so. It counts as
 # supported only if it removes this share of the cost.
 _DISTORTION_TOLL = 0.08
+_ZOOM_TOLL = 0.3
 _CELL = 0.3
 _MIN_ZOOM = 0.01
 # Designs this far behind the best in log evidence are not fitted again.
@@ -29,7 +33,7 @@ _HOPELESS = 6.0
 # Neighbouring points share errors (the codec's, the lens's), so a thousand are not worth a thousand
 # independent ones. Variances are multiplied by the factor, and by 1 + points / saturation.
 _PAIR_FACTOR, _PAIR_SATURATION = 1.0, 400
-_TRACK_FACTOR, _TRACK_SATURATION = 2.0, 400
+_TRACK_FACTOR, _TRACK_SATURATION = 1.0, 400
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,9 @@ def fit_shot(shot: Shot, extent: Extent, log_focal: float, log_focal_spread: flo
     """The prior on the focal length is in half diagonals; a spread of 0 fixes it."""
     priors = {design: design.prior(log_focal, log_focal_spread) for design in DESIGNS}
     canvas, first = _first_fit(shot, extent, priors[ANY])
-    pairs = _trusted(first.rig, first.segments[0], _PAIR_FACTOR, _PAIR_SATURATION)
+    (pairs,) = first.segments
+    pairs = pairs.take(pairs.squared(first.rig)[0] < _MISMATCH * pairs.noise[0])
+    pairs = _trusted(first.rig, pairs, _PAIR_FACTOR, _PAIR_SATURATION)
     still = _candidates(first.rig, [pairs], priors)
     best = max(still, key=lambda candidate: candidate.log_weight)
 
@@ -91,7 +97,7 @@ def fit_shot(shot: Shot, extent: Extent, log_focal: float, log_focal_spread: flo
     hopeful = {
         each.design: each.prior
         for each in still
-        if each.log_weight > best.log_weight - _HOPELESS or each.design is ANY
+        if each.log_weight > best.log_weight - _HOPELESS or each.design in LOOSE
     }
     segments = [pairs, *map(_without_zoom, segments)]
     return Fits(canvas, still, _candidates(loose.rig, segments, hopeful), (0, 0))
@@ -105,8 +111,7 @@ def residual_px(rig: NDArray, segment: Segment, canvas: Canvas) -> float:
 
 def _first_fit(shot: Shot, extent: Extent, prior: Prior) -> tuple[Canvas, Fit]:
     """Start from parallel cameras; if that fits badly, from stacked ones and the paper's pose too."""
-    count = shot.pairs.points.shape[1]
-    pairs = shot.pairs.take(np.linspace(0, count - 1, min(count, _MAX_PAIRS)).astype(int))
+    pairs = _plausible(shot.pairs, Canvas(extent).unit)
 
     def attempt(canvas: Canvas, rig: NDArray) -> tuple[float, Canvas, Fit]:
         fit = adjust(rig, [canvas.segment(pairs, rig)], prior, 12, anneal=True)
@@ -124,6 +129,17 @@ def _first_fit(shot: Shot, extent: Extent, prior: Prior) -> tuple[Canvas, Fit]:
         return 50 * np.log(residual + 0.01 * shot.pixel) + oddness + 3 * canvas.vertical
 
     return min(attempts, key=badness)[1:]
+
+
+def _plausible(pairs: Tracks, unit: float) -> Tracks:
+    """A sample of the pairs, without those that lie far further apart than the rest.
+
+    A repeating texture gives whole groups of them, with enough leverage to turn the baseline.
+    """
+    apart = pairs.points[0, :, 1] - pairs.points[0, :, 0]
+    odd = np.linalg.norm(apart - np.median(apart, axis=0), axis=1)
+    rows = np.flatnonzero(odd <= max(_PLAUSIBLE * unit, 5 * np.quantile(odd, 0.7)))
+    return pairs.take(rows[np.linspace(0, len(rows) - 1, min(len(rows), _MAX_PAIRS)).astype(int)])
 
 
 def _paper_start(pairs: Tracks, canvas: Canvas, prior: Prior) -> NDArray:
@@ -188,7 +204,7 @@ def _zooms(rig: NDArray, segments: Sequence[Segment], prior: Prior) -> bool:
         return False
     free = adjust(rig, segments, replace(prior, zooms=True), 3)
     fixed = adjust(rig, [_without_zoom(each) for each in segments], prior, 6)
-    return fixed.cost - free.cost > 5 + 2 * len(_zoom_path(segments))
+    return fixed.cost - free.cost > _ZOOM_TOLL * free.cost + 2 * len(_zoom_path(segments))
 
 
 def _zoom_path(segments: Sequence[Segment]) -> NDArray:

@@ -19,7 +19,8 @@ LOG_FOCAL_RATIO = 8  # right to left
 CENTRE = slice(9, 11)  # the left principal point
 DISTORTION = 11
 WAVINESS = 12  # how a real lens departs from the division model towards its edge
-RIG_SIZE = 13
+DECENTRING = slice(13, 15), slice(15, 17)  # each lens's tangential distortion (Brown 1966)
+RIG_SIZE = 17
 SIDEWAYS_SHIFT = SHIFT.start
 
 # A key frame's pose: rotation vector, translation, and the log of the zoom.
@@ -41,7 +42,7 @@ def relative_pose(rig: NDArray) -> tuple[NDArray, NDArray]:
 def project(rig: NDArray, poses: NDArray, points: NDArray) -> tuple[NDArray, NDArray]:
     """Where (3, N) points appear from (K, 7) poses.
 
-    Returns positions (2, 2, K, N) as view, xy, frame, point, and their Jacobian (23, 2, 2, K, N).
+    Returns positions (2, 2, K, N) as view, xy, frame, point, and their Jacobian (27, 2, 2, K, N).
     """
     focal, disparity = np.exp(rig[LOG_FOCAL]), points[2]
     start = np.stack([points[0], points[1], np.full_like(disparity, focal)])
@@ -67,12 +68,12 @@ def project(rig: NDArray, poses: NDArray, points: NDArray) -> tuple[NDArray, NDA
     jacobian = np.zeros((OF_POINT.stop, *positions.shape))
     for view, (point, slopes) in enumerate(((left, moves), (right, right_moves))):
         scale = focal * np.exp(poses[:, ZOOM, None] + view * rig[LOG_FOCAL_RATIO])
-        place, by_point, by_scale, by_lens = _lens(point, scale, rig)
+        place, by_point, by_scale, by_lens = _lens(point, scale, rig, rig[DECENTRING[view]])
         positions[view] = place + (rig[CENTRE] + view * rig[SHIFT])[:, None, None]
         carried = np.einsum("ijkn,pjkn->pikn", by_point, slopes)
         columns = jacobian[:, view]
         columns[LOG_FOCAL] = carried[0] + by_scale
-        columns[[DISTORTION, WAVINESS]] = by_lens
+        columns[[DISTORTION, WAVINESS]], columns[DECENTRING[view]] = by_lens[:2], by_lens[2:]
         columns[CENTRE] = np.eye(2)[..., None, None]
         columns[OF_POSE][:ZOOM] = carried[1:7]
         columns[OF_POSE][ZOOM] = by_scale
@@ -109,21 +110,25 @@ def lens_gain(rig: NDArray, squared: NDArray) -> tuple[NDArray, NDArray, NDArray
 
 
 def _lens(
-    point: NDArray, scale: NDArray, rig: NDArray
+    point: NDArray, scale: NDArray, rig: NDArray, decentring: NDArray
 ) -> tuple[NDArray, NDArray, NDArray, NDArray]:
     """A camera's (3, K, N) points on its picture; derivatives by them, log scale and the lens."""
     # A wrong track may pass behind the camera on the way to being outvoted.
     depth = np.maximum(point[2], 0.1 * np.abs(point[:2]).sum(axis=0) + 0.01)
     flat = scale * point[:2] / depth
     squared = (flat**2).sum(axis=0)
-    gain, slope, by_lens = lens_gain(rig, squared)
-    by_scale = (gain + 2 * slope * squared) * flat
-    by_point = np.empty((2, *point.shape))
-    by_point[:, :2] = 2 * slope * flat[:, None] * flat
-    by_point[[0, 1], [0, 1]] += gain
-    by_point[:, :2] *= scale / depth
-    by_point[:, 2] = -by_scale / depth
-    return gain * flat, by_point, by_scale, by_lens[:, None] * flat
+    gain, slope, by_radial = lens_gain(rig, squared)
+    outer, identity = flat[:, None] * flat, np.eye(2)[..., None, None]
+    by_decentring = 2 * outer + squared * identity
+    place = gain * flat
+    by_flat = 2 * slope * outer + gain * identity
+    if decentring.any():
+        place += np.tensordot(decentring, by_decentring, 1)
+        mixed = decentring[:, None, None, None] * flat
+        by_flat += 2 * (mixed + mixed.swapaxes(0, 1) + np.trace(mixed) * identity)
+    by_scale = (by_flat * flat).sum(axis=1)
+    by_point = np.concatenate([by_flat * scale, -by_scale[:, None]], axis=1) / depth
+    return place, by_point, by_scale, np.concatenate([by_radial[:, None] * flat, by_decentring])
 
 
 def _mounting_slopes(rig: NDArray, left: NDArray, disparity: NDArray) -> NDArray:

@@ -11,10 +11,9 @@ from wildact.geometry.calibration.bundle import Fit, adjust
 from wildact.geometry.calibration.fitting import Candidate
 from wildact.geometry.calibration.model import LOG_FOCAL, SIDEWAYS_SHIFT
 
-# What the model leaves out of a real lens, as a standard deviation of log f.
-_MATCHED_ERROR = 0.004
-_UNMATCHED_ERROR = 0.02
-_DISTORTION_ERROR = 0.4
+# The model's error in log f, for each unit of distortion.
+_DISTORTION_ERROR = 0.15
+_USUAL_BARREL = 0.4
 _FAR_QUANTILE = 0.02
 # How far beyond infinity noise may put the far points, in half diagonals.
 _FAR_SLACK = 0.001
@@ -49,6 +48,7 @@ def belief(candidates: list[Candidate]) -> Belief:
             each.log_weight
             - ((grid - each.fit.rig[LOG_FOCAL]) / spread) ** 2 / 2
             - np.log(spread)
+            + _lens_plausibility(each.fit, grid)
             + np.array([_in_front(each, swapped, grid) for swapped in (False, True)])
             for each, spread in zip(candidates, spreads, strict=True)
         ]
@@ -83,13 +83,18 @@ def settle(belief: Belief) -> Fit:
 
 def _log_focal_spread(candidate: Candidate) -> float:
     fit = candidate.fit
-    error = _UNMATCHED_ERROR if candidate.design.focal_ratio else _MATCHED_ERROR
-    error = np.hypot(error, _DISTORTION_ERROR * fit.rig[model.DISTORTION])
+    error = np.hypot(candidate.design.model_error, _DISTORTION_ERROR * fit.rig[model.DISTORTION])
     return float(np.sqrt(fit.covariance[LOG_FOCAL, LOG_FOCAL] + error**2))
 
 
+def _lens_plausibility(fit: Fit, log_focal: NDArray) -> NDArray:
+    """A log prior on k1 at each log f: a picture that bulges visibly comes from a wide lens."""
+    k1 = min(fit.rig[model.DISTORTION], 0) * np.exp(2 * log_focal)
+    return -2 * np.log1p((k1 / _USUAL_BARREL) ** 2)
+
+
 def _far(fit: Fit, swapped: bool) -> tuple[float, NDArray]:
-    """The disparity of the far points, and its (13,) derivatives by the rig's parameters."""
+    """The disparity of the far points, and its derivatives by the rig's parameters."""
     sign = -1 if swapped else 1
     disparity = sign * fit.segments[0].points[2]
     farthest = np.argsort(disparity)[: 2 * int(_FAR_QUANTILE * len(disparity)) + 1]
