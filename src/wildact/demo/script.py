@@ -15,6 +15,16 @@ SHEET = "clips.csv"
 BOXES = "boxes.csv"
 ACTORS = ("ada", "ben", "cho", "dev", "eva", "fin")
 TEST_ACTORS = ACTORS[4:]
+# Each action and each actor meets all of these once. With only four training clips a class, more
+# moving cameras or wider angles would leave the appearance-based experiments at chance.
+_CAMERA_MOTIONS: tuple[CameraMotion, ...] = (
+    "static",
+    "static",
+    "pan",
+    "static",
+    "static",
+    "handheld",
+)
 
 
 @dataclass(frozen=True)
@@ -57,29 +67,32 @@ def takes(seed: int = 0) -> list[Take]:
     """Every actor doing every action. The seed changes the shots, never the names."""
     chance = random.Random(seed)
     listed = []
-    for actor in ACTORS:
+    for row, actor in enumerate(ACTORS):
         split: Split = "test" if actor in TEST_ACTORS else "train"
-        for action in get_args(Action):
+        for column, action in enumerate(get_args(Action)):
             name = f"{actor}_{action}"
-            shot = _random_shot(action, actor, chance)
+            camera_motion = _CAMERA_MOTIONS[(row + column) % len(_CAMERA_MOTIONS)]
+            shot = _random_shot(action, actor, camera_motion, chance)
             listed.append(Take(name, action, split, actor, f"videos/{name}.mp4", shot))
     return listed
 
 
-def _random_shot(action: Action, actor: str, chance: random.Random) -> Shot:
-    """Nothing but the actor's movement depends on the action."""
+def _random_shot(
+    action: Action, actor: str, camera_motion: CameraMotion, chance: random.Random
+) -> Shot:
+    """The rig, the view and the hall are drawn without regard to the action."""
     focal = chance.uniform(0.7, 1.1)
     return Shot(
         action=action,
         actor=actor,
         tempo=chance.uniform(0.9, 1.15),
         rig=chance.choice(get_args(RigKind)),
-        camera_motion=chance.choice(get_args(CameraMotion)),
+        camera_motion=camera_motion,
         focal=focal,
         baseline=chance.uniform(0.18, 0.3),
         shift=chance.choice([0.0, 0.0, 0.02]),
-        azimuth=chance.uniform(-75, 75),
-        elevation=chance.uniform(3, 14),
-        distance=focal * chance.uniform(4.1, 4.7),
+        azimuth=chance.uniform(-50, 50),
+        elevation=chance.uniform(6, 10),
+        distance=focal * chance.uniform(3.7, 4.15),
         seed=chance.randrange(2**31),
     )
