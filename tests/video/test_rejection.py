@@ -102,6 +102,15 @@ def test_a_few_damaged_frames_are_counted_and_many_reject(tmp_path):
     assert_rejected(path, "is damaged")
 
 
+@pytest.mark.parametrize(("table", "offset"), [(b"stts", 8), (b"stsz", 56)])
+def test_an_index_that_asks_for_impossible_memory(tmp_path, table, offset):
+    path = write_video(tmp_path / "a.mp4", SCENE)
+    data = bytearray(path.read_bytes())
+    data[data.rindex(table) + offset] = 0x20
+    path.write_bytes(data)
+    assert_rejected(path, "damaged|cut short")
+
+
 def test_a_damaged_picture_repeats_the_one_before(tmp_path):
     write_frames(tmp_path, SCENE[:12])
     (tmp_path / "4.png").write_bytes((tmp_path / "4.png").read_bytes()[:900])

@@ -11,6 +11,7 @@ from av.video.stream import VideoStream
 from wildact.errors import ClipRejected
 from wildact.video.faults import raise_if_machine_fault
 from wildact.video.limits import MAX_PIXELS
+from wildact.video.mp4 import has_impossible_table
 
 # Formats that hold their own pictures. Playlists (HLS, DASH, concat, SDP) and image patterns are
 # absent on purpose: they would have FFmpeg open other files or addresses.
@@ -39,7 +40,8 @@ def open_container(path: str) -> InputContainer:
     except PermissionError:
         raise
     except av.FFmpegError as error:
-        raise_if_machine_fault(error)
+        if not (isinstance(error, MemoryError) and has_impossible_table(Path(path))):
+            raise_if_machine_fault(error)
         raise ClipRejected(
             "is not a video, or is cut short or damaged so that it cannot be opened"
         ) from None
