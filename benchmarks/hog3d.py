@@ -29,11 +29,12 @@ PEER_DESCRIPTORS_A_FRAME = 389
 
 def measure(videos: list[Path], working: WorkingSettings, settings: Hog3dSettings) -> None:
     yardstick = measure_yardstick(videos)
-    list(describe(inspect(Source(str(videos[0])), working), working, settings))  # compiles
     count = size = 0
     checking = describing = writing = 0.0
     with tempfile.TemporaryDirectory() as folder:
         target = Artifact(Path(folder) / "hog3d.parquet")
+        first = inspect(Source(str(videos[0])), working)  # compiles and loads, untimed
+        write_features(target, describe(first, working, settings), first.extent, CHANNELS)
         for video in videos:
             began = time.process_time()
             footage = inspect(Source(str(video)), working)

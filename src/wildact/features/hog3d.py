@@ -1,46 +1,45 @@
-"""Dense HOG3D (Kläser et al., BMVC 2008), as sampled by Wang et al. (BMVC 2009).
+"""Dense HOG3D (Kläser et al., BMVC 2008), on a grid of cuboids as in Wang et al. (BMVC 2009).
 
-A descriptor is a cuboid of 3 × 4 × 4 cells (t, y, x), each a histogram over 20 directions.
+A descriptor is a cuboid of 3 × 4 × 4 cells (t, y, x), each a histogram over 20 directions. Three
+settings go beyond those papers, to stress the actor's motion over the scene's look: `stabilise`,
+`still_weight` and `sample_share`.
 """
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice, pairwise
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from wildact.features.hog3d_cells import FACES, SUB_BLOCKS, cell_histograms
+from wildact.features.hog3d_cells import FACES, cell_histograms, reflected_faces, store_cells
+from wildact.features.hog3d_lattice import (
+    CELLS_ACROSS,
+    CELLS_ALONG,
+    Lattice,
+    corner_pairs,
+    plan_lattices,
+    rescaling,
+    smoothed,
+)
 from wildact.features.local import Extent, LocalFeatures
+from wildact.motion.camera import fit_camera
+from wildact.motion.dense import dense_flow
 from wildact.settings.hog3d import Hog3dSettings
 from wildact.settings.working import WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import Frame, read_frames
 from wildact.video.viewport import viewport
 
-CELLS_ALONG, CELLS_ACROSS = 3, 4
 _SHAPE = (CELLS_ALONG, CELLS_ACROSS, CELLS_ACROSS, len(FACES))
 CHANNELS = {"hog3d": int(np.prod(_SHAPE))}
 
-# Added to a cell's norm, in grey levels per sub-block, so that noise is not raised to unit length.
-NOISE_FLOOR = 2.0
-# The stored value of a component of 1.
-LEVELS = 31
-
-_SCALE_STEP = 2**0.5
-
-
-@dataclass(frozen=True)
-class Lattice:
-    """The cells of one scale: a whole number of strides, centred in the picture."""
-
-    size: tuple[int, int]  # the width and height that the picture is scaled to
-    crop: tuple[slice, slice]  # the rows and columns of it that are corners of sub-blocks
-    sub_block_px: float
-    x: NDArray[np.float32]  # (N,) centres of the cuboids, in working pixels
-    y: NDArray[np.float32]
+_MIRRORED = np.arange(CHANNELS["hog3d"]).reshape(_SHAPE)[:, :, ::-1, reflected_faces(0)].ravel()
+# Added to each cuboid's motion, so that a still picture is sampled evenly.
+_LEAST_MOTION = 1e-4
 
 
 @dataclass(frozen=True)
@@ -72,14 +71,14 @@ def describe_frames(
     """Descriptors of evenly spaced grey frames, placed in those frames' own pixels."""
     lengths = [CELLS_ALONG * frames for frames in settings.cell_frames]
     recent: deque[_Step] = deque(maxlen=max(lengths))
-    for count, step in enumerate(_steps(frames, lattices, fps / settings.speed_px), start=1):
+    for count, step in enumerate(_steps(frames, lattices, fps, settings), start=1):
         recent.append(step)
         for length in lengths:
             if count >= length and (count - length) % settings.stride_frames == 0:
-                yield _cuboids(list(recent)[-length:], lattices, settings.stride_cells)
+                yield _cuboids(list(recent)[-length:], lattices, settings)
     if len(recent) < (length := min(lengths)):
         stretched = [recent[(2 * n + 1) * len(recent) // (2 * length)] for n in range(length)]
-        yield _cuboids(stretched, lattices, settings.stride_cells)
+        yield _cuboids(stretched, lattices, settings)
 
 
 def mirror(features: LocalFeatures, extent: Extent) -> LocalFeatures:
@@ -88,88 +87,66 @@ def mirror(features: LocalFeatures, extent: Extent) -> LocalFeatures:
     return LocalFeatures(features.frame, x, features.y, features.vector.take(_MIRRORED, axis=1))
 
 
-def plan_lattices(width: int, height: int, settings: Hog3dSettings) -> list[Lattice]:
-    """A lattice for each scale that fits the picture; the first is shrunk to fit if need be."""
-    side = CELLS_ACROSS * SUB_BLOCKS
-    largest = min(width, height) / (side + 1)
-    smallest = min(settings.smallest_px / side, largest)
-    sizes = smallest * _SCALE_STEP ** np.arange(settings.scales)
-    return [
-        _lattice(width, height, float(size), settings.stride_cells)
-        for size in sizes[sizes <= largest]
-    ]
-
-
-def _lattice(width: int, height: int, sub_block_px: float, stride_cells: int) -> Lattice:
-    scaled_width, columns, x = _lay_out(width, sub_block_px, stride_cells)
-    scaled_height, rows, y = _lay_out(height, sub_block_px, stride_cells)
-    x, y = (grid.ravel().astype(np.float32) for grid in np.meshgrid(x, y))
-    return Lattice((scaled_width, scaled_height), (rows, columns), sub_block_px, x, y)
-
-
-def _lay_out(pixels: int, sub_block_px: float, stride_cells: int) -> tuple[int, slice, NDArray]:
-    """Along one axis: the scaled length, the part of it in use, and the cuboids' centres."""
-    side, stride = CELLS_ACROSS * SUB_BLOCKS, stride_cells * SUB_BLOCKS
-    room = max(pixels / sub_block_px - (side + 1), 0)
-    strides = int(room + 0.5) // stride
-    corners = side + 1 + strides * stride
-    # Equal margins make the lattice its own mirror image.
-    margin = max(round((room - strides * stride) / 2), 0)
-    scaled = corners + 2 * margin
-    centres = margin + side / 2 + stride * np.arange(strides + 1)
-    return scaled, slice(margin, margin + corners), (centres + 0.5) * pixels / scaled - 0.5
-
-
-def sub_block_corners(grey: NDArray, lattices: Sequence[Lattice]) -> list[NDArray[np.float32]]:
-    """The picture as each lattice samples it. Each scale is made from the one before."""
-    level = grey.astype(np.float32)
-    blur = 0.5 * max(lattices[0].sub_block_px ** 2 - 1, 0.01) ** 0.5
-    level = cv2.GaussianBlur(level, (2 * round(2 * blur) + 1,) * 2, blur)
-    corners = []
-    for lattice in lattices:
-        level = cv2.resize(level, lattice.size, interpolation=cv2.INTER_LINEAR)
-        corners.append(np.ascontiguousarray(level[lattice.crop]))
-    return corners
-
-
 def _steps(
-    frames: Iterable[Frame], lattices: Sequence[Lattice], frames_per_px: float
+    frames: Iterable[Frame], lattices: Sequence[Lattice], fps: float, settings: Hog3dSettings
 ) -> Iterator[_Step]:
-    pyramids = ((frame.index, sub_block_corners(frame.left, lattices)) for frame in frames)
-    start, before = next(pyramids)
-    # A clip of one frame is taken as still.
-    end, after = next(pyramids, (start, before))
-    while True:
+    pictures = ((frame, smoothed(frame.left, lattices[0])) for frame in frames)
+    opening = list(islice(pictures, 2))
+    # A lone frame is paired with itself, as a still clip.
+    for (frame, before), (following, after) in pairwise(chain([opening[0], opening[-1]], pictures)):
+        camera = _camera(frame.left, following.left) if settings.stabilise else np.eye(3)
         cells = [
-            cell_histograms(first, second, frames_per_px * lattice.sub_block_px)
-            for first, second, lattice in zip(before, after, lattices, strict=True)
+            cell_histograms(*pair, lattice.sub_block_px * fps / settings.speed_px)
+            for pair, lattice in zip(
+                corner_pairs(before, after, camera, lattices), lattices, strict=True
+            )
         ]
-        yield _Step(start, end, cells)
-        if (following := next(pyramids, None)) is None:
-            return
-        (start, before), (end, after) = (end, after), following
+        yield _Step(frame.index, following.index, cells)
 
 
-def _cuboids(steps: Sequence[_Step], lattices: Sequence[Lattice], stride: int) -> LocalFeatures:
+def _camera(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Fitted at half size, which takes under half the time and differs by a tenth of a pixel."""
+    full = before.shape[::-1]
+    half = ((full[0] + 1) // 2, (full[1] + 1) // 2)
+    first, second = (cv2.resize(one, half, interpolation=cv2.INTER_AREA) for one in (before, after))
+    camera = fit_camera(dense_flow(first, second, "coarse"), first)
+    return rescaling(half, full) @ camera @ rescaling(full, half)
+
+
+def _cuboids(
+    steps: Sequence[_Step], lattices: Sequence[Lattice], settings: Hog3dSettings
+) -> LocalFeatures:
     """The descriptors that span exactly these steps."""
-    parts = []
-    for scale, lattice in enumerate(lattices):
+    stride = settings.stride_cells
+    windows, motions = [], []
+    for scale in range(len(lattices)):
         stack = np.stack([step.cells[scale] for step in steps])
-        cells = _normalise(stack.reshape(CELLS_ALONG, -1, *stack.shape[1:]).mean(axis=1))
-        windows = sliding_window_view(cells, _SHAPE)[0, ::stride, ::stride, 0]
-        frame = np.full(len(lattice.x), (steps[0].start + steps[-1].end) // 2, np.int32)
-        parts.append(LocalFeatures(frame, lattice.x, lattice.y, windows.reshape(len(frame), -1)))
-    return LocalFeatures.concatenate(parts)
+        cells, motion = store_cells(
+            stack.reshape(CELLS_ALONG, -1, *stack.shape[1:]), settings.still_weight
+        )
+        windows.append(sliding_window_view(cells, _SHAPE)[0, ::stride, ::stride, 0])
+        summed = cv2.boxFilter(motion, -1, (CELLS_ACROSS, CELLS_ACROSS), anchor=(0, 0))
+        motions.append(summed[: 1 - CELLS_ACROSS : stride, : 1 - CELLS_ACROSS : stride].ravel())
+
+    kept = _sample(np.concatenate(motions), settings.sample_share)
+    by_scale = np.split(kept, np.cumsum([len(motion) for motion in motions[:-1]], dtype=int))
+    vectors = [
+        grid[rows.reshape(grid.shape[:2])] for grid, rows in zip(windows, by_scale, strict=True)
+    ]
+    return LocalFeatures(
+        np.full(kept.sum(), (steps[0].start + steps[-1].end) // 2, np.int32),
+        np.concatenate([lattice.x for lattice in lattices])[kept],
+        np.concatenate([lattice.y for lattice in lattices])[kept],
+        np.concatenate(vectors).reshape(-1, CHANNELS["hog3d"]),
+    )
 
 
-def _normalise(cells: NDArray[np.float32]) -> NDArray[np.uint8]:
-    norms = np.sqrt(np.einsum("...k,...k", cells, cells))[..., None]
-    return np.rint(cells * (LEVELS / (norms + NOISE_FLOOR))).astype(np.uint8)
-
-
-def _mirrored_order() -> NDArray[np.intp]:
-    faces = (FACES * (-1, 1, 1) @ FACES.T).argmax(axis=1)
-    return np.arange(CHANNELS["hog3d"]).reshape(_SHAPE)[:, :, ::-1][..., faces].ravel()
-
-
-_MIRRORED = _mirrored_order()
+def _sample(motion: NDArray[np.float32], share: float | None) -> NDArray[np.bool_]:
+    """Systematic sampling in proportion to motion. A cuboid drawn twice is kept once."""
+    if share is None:
+        return np.ones(len(motion), bool)
+    totals = np.cumsum(motion + _LEAST_MOTION, dtype=np.float64)
+    draws = max(round(share * len(motion)), 1)
+    kept = np.zeros(len(motion), bool)
+    kept[np.searchsorted(totals, (np.arange(draws) + 0.5) * (totals[-1] / draws))] = True
+    return kept

@@ -11,6 +11,10 @@ from numba import njit
 from numpy.typing import NDArray
 
 SUB_BLOCKS = 3  # along each side of a cell
+# Added to a cell's norm, in grey levels per sub-block, so that noise is not raised to unit length.
+NOISE_FLOOR = 2.0
+# The stored value of a component of 1. More levels make larger files and no better words.
+LEVELS = 31
 
 _PHI = (1 + 5**0.5) / 2
 _AXES = np.array(
@@ -26,6 +30,16 @@ FACES = np.concatenate([_AXES, -_AXES])
 _NEIGHBOUR_COSINE = np.float32(5**0.5 / 3)
 
 
+def reflected_faces(axis: int) -> NDArray[np.intp]:
+    """(20,) the face that each becomes when x (0), y (1) or t (2) is reversed."""
+    reflected = FACES.copy()
+    reflected[:, axis] *= -1
+    return (reflected @ FACES.T).argmax(axis=1)
+
+
+_BACKWARD = reflected_faces(2)
+
+
 def cell_histograms(
     before: NDArray[np.float32], after: NDArray[np.float32], time_weight: float
 ) -> NDArray[np.float32]:
@@ -38,6 +52,40 @@ def cell_histograms(
     cells = np.empty((height // SUB_BLOCKS, width // SUB_BLOCKS, len(FACES)), np.float32)
     _fill_cells(before, after, np.float32(time_weight), cells)
     return cells
+
+
+def store_cells(
+    histograms: NDArray[np.float32], still_weight: float
+) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    """Average (cells in time, steps, rows, columns, 20) histograms over steps, and normalise them.
+
+    A histogram's still part is what it shares with itself played backward; the rest is motion.
+    Returns the (cells in time, rows, columns, 20) stored values, with the still part weighted, and
+    the (rows, columns) squared length of the motion.
+    """
+    along, _, rows, columns, faces = histograms.shape
+    stored = np.empty((along, rows, columns, faces), np.uint8)
+    motion = np.zeros((rows, columns), np.float32)
+    _store(histograms.mean(axis=1), np.float32(still_weight), stored, motion)
+    return stored, motion
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _store(cells: NDArray, still_weight: np.float32, stored: NDArray, motion: NDArray) -> None:
+    for t in range(cells.shape[0]):
+        for row in range(cells.shape[1]):
+            for column in range(cells.shape[2]):
+                squares = moving_squares = np.float32(0)
+                for face in range(len(FACES)):
+                    squares += cells[t, row, column, face] * cells[t, row, column, face]
+                gain = np.float32(1) / (np.sqrt(squares) + np.float32(NOISE_FLOOR))
+                for face in range(len(FACES)):
+                    votes = cells[t, row, column, face]
+                    still = min(votes, cells[t, row, column, _BACKWARD[face]])
+                    moving_squares += (votes - still) * (votes - still)
+                    level = (votes - still + still_weight * still) * gain * np.float32(LEVELS)
+                    stored[t, row, column, face] = np.int32(level + np.float32(0.5))
+                motion[row, column] += moving_squares * gain * gain
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

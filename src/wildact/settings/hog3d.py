@@ -12,3 +12,6 @@ class Hog3dSettings(Settings):
     stride_cells: int = Field(ge=1, le=4)
     stride_frames: int = Field(ge=1)
     speed_px: float = Field(gt=0)
+    stabilise: bool
+    still_weight: float = Field(ge=0, le=1)
+    sample_share: float | None = Field(gt=0, le=1)
