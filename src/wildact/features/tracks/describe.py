@@ -14,7 +14,7 @@ import numpy as np
 from wildact.features.local import Extent, LocalFeatures
 from wildact.features.tracks.descriptor import CHANNELS, mirrored_vectors, track_vectors
 from wildact.features.tracks.histograms import LATTICE
-from wildact.features.tracks.tracking import Slice, choose, follow_lattice
+from wildact.features.tracks.tracking import Slice, choose, follow_lattice, moving_chances
 from wildact.motion.flow import flow_steps
 from wildact.settings.tracks import TrackSettings
 from wildact.settings.working import WorkingSettings
@@ -56,7 +56,8 @@ def _describe_window(
     most = math.ceil(settings.per_second * seconds)
     size, phase = (view.width, view.height), (0.5 + number * _GOLDEN_RATIO) % 1
     lattice = follow_lattice(window)
-    tracks = lattice.take(choose(lattice, size, settings.min_speed, most, phase))
+    weights = window[0].trust * moving_chances(lattice, settings.min_speed, size)
+    tracks = lattice.take(choose(weights, most, phase))
     middle = len(window) // 2
     points = np.clip(tracks.positions[middle], 0, np.subtract(size, 1))
     sides = np.take(settings.patches, np.arange(len(points)) + number, mode="wrap")

@@ -17,6 +17,10 @@ _NOISE_MARGIN = 3.0
 # This share of the tracks is kept even if nothing moves, since stillness can be a class.
 _LEAST_SHARE = 0.08
 _LEAST_WEIGHT = 1e-4
+# Flow is a guess on flat areas and along edges. Trust grows with the root of the structure
+# tensor's smaller eigenvalue, up to this value.
+_CORNER_STRENGTH = 0.02
+_LEAST_TRUST = 0.02
 
 
 @dataclass(frozen=True)
@@ -24,19 +28,27 @@ class Slice:
     """What tracks need of one step. Fields are (H / 2, W / 2, 2), since flow is smooth.
 
     flow: pixels to the next frame. velocity: pixels a second, without the camera's part.
+    trust: for each lattice square, from 0 to 1, how well its texture pins the flow down.
     """
 
     frame: int
     seconds: float
     flow: NDArray[np.float32]
     velocity: NDArray[np.float32]
+    trust: NDArray[np.float32]
     histograms: NDArray[np.float32]
 
     @classmethod
     def of(cls, step: Step, still_speed: float) -> Self:
         velocity = _halved(step.residual) / np.float32(step.seconds)
-        histograms = summed_histograms(step.frame.left, velocity, still_speed)
-        return cls(step.frame.index, step.seconds, _halved(step.flow), velocity, histograms)
+        return cls(
+            step.frame.index,
+            step.seconds,
+            _halved(step.flow),
+            velocity,
+            _trust(step.frame.left),
+            summed_histograms(step.frame.left, velocity, still_speed),
+        )
 
 
 @dataclass(frozen=True)
@@ -63,19 +75,28 @@ def follow_lattice(slices: Sequence[Slice]) -> Tracks:
     return Tracks(np.stack(positions), np.stack(velocities))
 
 
-def choose(
-    tracks: Tracks, size: tuple[int, int], min_speed: float, most: int, phase: float
-) -> NDArray[np.intp]:
-    """Up to `most` tracks, spread evenly over what moves. `phase`, from 0 to 1, varies the draw."""
+def moving_chances(tracks: Tracks, min_speed: float, size: tuple[int, int]) -> NDArray:
+    """(N,) near 1 for tracks that clearly move, and 0 for those that leave a picture of `size`."""
     squares = tracks.velocities**2
     speeds = np.sqrt(squares[..., 0] + squares[..., 1]).mean(axis=0)
     threshold = min_speed + _NOISE_MARGIN * np.quantile(speeds, _NOISE_QUANTILE)
     odds = np.square(np.square(speeds / threshold))
     x, y = tracks.positions[-1].T + 0.5
     inside = (x >= 0) & (x <= size[0]) & (y >= 0) & (y <= size[1])
-    totals = np.cumsum(inside * odds / (1 + odds) + _LEAST_WEIGHT, dtype=np.float64)
+    return inside * odds / (1 + odds)
+
+
+def choose(weights: NDArray, most: int, phase: float) -> NDArray[np.intp]:
+    """As many rows as `weights` sum to, up to `most`, drawn at even steps from `phase` (0 to 1)."""
+    totals = np.cumsum(weights + _LEAST_WEIGHT, dtype=np.float64)
     count = int(np.clip(totals[-1], np.ceil(_LEAST_SHARE * most), most))
     return np.searchsorted(totals, (np.arange(count) + phase) / count * totals[-1])
+
+
+def _trust(picture: NDArray[np.uint8]) -> NDArray[np.float32]:
+    eigenvalues = cv2.cornerMinEigenVal(cv2.pyrDown(picture), 3)[::2, ::2].ravel()
+    strengths = np.sqrt(np.maximum(eigenvalues, 0))
+    return np.clip(strengths / _CORNER_STRENGTH, _LEAST_TRUST, 1, dtype=np.float32)
 
 
 def _halved(field: NDArray[np.float32]) -> NDArray[np.float32]:
