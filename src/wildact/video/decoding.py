@@ -45,7 +45,7 @@ def packets(container: InputContainer, stream: VideoStream, losses: Losses) -> I
         yield from (packet for packet in container.demux(stream) if packet.size)
     except av.FFmpegError as error:
         # A damaged index can ask for a packet larger than the file, which is no lack of memory.
-        if all(0 <= entry.size <= container.size for entry in stream.index_entries):
+        if all(0 <= entry.size <= (container.size or 0) for entry in stream.index_entries):
             raise_if_machine_fault(error)
         losses.broke_off = True
 
