@@ -72,6 +72,10 @@ class Prior:
     spread: NDArray
     zooms: bool = False
 
+    def scores(self, rig: NDArray) -> NDArray:
+        """Each free parameter's distance from its mean, in spreads."""
+        return (rig - self.mean) / np.where(self.spread, self.spread, np.inf)
+
     def fix(self, parameter: int, value: float) -> "Prior":
         mean, spread = self.mean.copy(), self.spread.copy()
         mean[parameter], spread[parameter] = value, 0
@@ -91,6 +95,16 @@ class Fit:
     log_evidence: float
     covariance: NDArray
     disparity_slopes: NDArray
+
+    @property
+    def residual(self) -> float:
+        """The median distance from where a point is seen to where it is put, in the best segment."""
+        return min(
+            float(
+                np.median(np.sqrt((each.residuals(self.rig) ** 2).sum(axis=(0, 1)))[each.visible])
+            )
+            for each in self.segments
+        )
 
 
 def adjust(
@@ -133,7 +147,7 @@ class _State:
         self.segments = [system.segment for system in self._systems]
         reduced = np.sum([system.reduced for system in self._systems], axis=0)
         self._hessian, self._gradient = reduced[OF_RIG, OF_RIG], reduced[OF_RIG, RIG_SIZE]
-        self._scores = (rig - prior.mean) / np.where(prior.spread, prior.spread, np.inf)
+        self._scores = prior.scores(rig)
         self._scaled = np.outer(prior.spread, prior.spread) * self._hessian + np.eye(RIG_SIZE)
         self.cost = sum(system.cost for system in self._systems) + self._scores @ self._scores / 2
 
@@ -156,7 +170,7 @@ class _State:
     def gain(self, length: float) -> float:
         """About the fall in cost that a step expects."""
         step = self._step(length)
-        scores = step / np.where(self._prior.spread, self._prior.spread, np.inf)
+        scores = self._prior.scores(self.rig + step) - self._scores
         of_rig = (step @ self._hessian @ step + scores @ scores) / 2
         return of_rig + sum(system.gain for system in self._systems)
 

@@ -31,6 +31,10 @@ class Belief:
     candidate: Candidate
     swapped: bool
 
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
 
 def belief(candidates: list[Candidate]) -> Belief:
     """Mix the designs' normal posteriors, keeping to where the scene is in front of the cameras."""

@@ -1,26 +1,26 @@
 """Tell whether two views are out of step.
 
-A point keeps to its row in both views, so the amount of change along each row is the same in both
-at the same moment. That needs no matches, and finds a lag of any length.
+A point keeps to about the same row in both views, so each band of rows moves alike in both at the
+same moment, whether the actor moves or the camera. That needs no matches, and finds long lags too.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.motion.dense import dense_flow
 from wildact.video.frames import Frame
 
-_WIDTH = 160
-_BANDS = 30
-# Smaller changes, in grey levels, are the codec's.
-_NOISE = 6
+_PIXELS = 160 * 90
+_BANDS = 12
 _MIN_OVERLAP = 6
-_GOOD_AGREEMENT = 0.8
-# A lag must leave this many times less unexplained than no lag does.
-_CLEARLY_BETTER = 3.0
-_SLACK = 0.02
+# A lag must leave this many times less difference between the views than no lag does,
+_CLEARLY_BETTER = 2.0
+# counting this much as the noise of a band's flow, in pixels.
+_NOISE = 0.005
 
 
 def lag(frames: Sequence[Frame], alignment: NDArray) -> float:
@@ -28,45 +28,55 @@ def lag(frames: Sequence[Frame], alignment: NDArray) -> float:
 
     alignment: (2, 3), roughly from the left view's pixels to the right's.
     """
-    reach = min((len(frames) - 1) // 2, len(frames) - 1 - _MIN_OVERLAP)
+    steps = len(frames) - 1
+    reach = min(2 * steps // 3, steps - _MIN_OVERLAP)
     if reach < 1:
         return 0.0
-    left, right = _changes(frames, alignment)
+    left, right = _band_flows(frames, alignment)
     lags = np.arange(-reach, reach + 1)
-    agreement = np.array([_agreement(left, right, late) for late in lags])
-    best = agreement.argmax()
-    clear = 1 - agreement[reach] > _CLEARLY_BETTER * (1 - agreement[best] + _SLACK)
-    if not clear or agreement[best] < _GOOD_AGREEMENT:
+    gains = np.array([_gain(left, right, late) for late in lags])
+    if gains.max() < _CLEARLY_BETTER:
         return 0.0
-    return float(lags[best] * (frames[-1].time - frames[0].time) / (len(frames) - 1))
+    # A repeating action fits several lags: name the shortest.
+    late = min(lags[gains > gains.max() / 1.5], key=abs)
+    return float(late * (frames[-1].time - frames[0].time) / steps)
 
 
-def _changes(frames: Sequence[Frame], alignment: NDArray) -> NDArray:
-    """(2, T - 1, bands): how much each band of each view changes, where both views see it."""
+def _band_flows(frames: Sequence[Frame], alignment: NDArray) -> NDArray:
+    """(2, T - 1, bands, 2): the mean flow of each band of each view, where both views see it."""
     height, width = frames[0].left.shape
-    shrink = max(width // _WIDTH, 1)
+    shrink = max(round(np.sqrt(width * height / _PIXELS)), 1)
     size = width // shrink, height // shrink
-    warp, flags = alignment / [1, 1, shrink], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    shared = cv2.warpAffine(np.ones(size[::-1], np.float32), warp, size, flags=flags) > 0.99
-    changes, before = [], None
-    for frame in frames:
-        assert frame.right is not None
-        left, right = (
-            cv2.resize(view, size, interpolation=cv2.INTER_AREA)
-            for view in (frame.left, frame.right)
-        )
-        now = np.stack([left, cv2.warpAffine(right, warp, size, flags=flags)]).astype(np.float32)
-        if before is not None:
-            rows = ((np.abs(now - before) - _NOISE).clip(min=0) * shared).mean(axis=2)
-            changes.append(cv2.resize(rows, (_BANDS, 2), interpolation=cv2.INTER_AREA))
-        before = now
-    return np.sqrt(np.stack(changes, axis=1))
+
+    def aligned(picture: NDArray) -> NDArray:
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(picture, alignment / [1, 1, shrink], size, flags=flags)
+
+    shared = aligned(np.ones((*size[::-1], 2), np.float32))
+    views = (
+        [frame.left for frame in frames],
+        [frame.right for frame in frames if frame.right is not None],
+    )
+    flows = []
+    for view, pictures in enumerate(views):
+        small = [cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for picture in pictures]
+        for first, second in pairwise(small):
+            flow = dense_flow(first, second, "medium")
+            flow = aligned(flow) if view else flow * shared
+            flows.append(cv2.resize(flow, (1, _BANDS), interpolation=cv2.INTER_AREA))
+    return np.reshape(flows, (2, -1, _BANDS, 2))
 
 
-def _agreement(left: NDArray, right: NDArray, late: int) -> float:
-    """The correlation over time of two (T, bands) records, with the right one moved back."""
+def _gain(left: NDArray, right: NDArray, late: int) -> float:
+    """How many times better the views agree with the right one moved back, over the same frames."""
     count = len(left) - abs(late)
-    first, second = left[max(-late, 0) :][:count], right[max(late, 0) :][:count]
-    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
-    # The added constant keeps a flicker in a still scene from counting as agreement.
-    return float((first * second).mean() / (np.sqrt(first.var() * second.var()) + 1e-3))
+    first, second = (slice(start, start + count) for start in (max(-late, 0), max(late, 0)))
+    as_given = min(_difference(left[part], right[part]) for part in (first, second))
+    # Still stretches agree at any lag, so the gain is no more than the motion that is explained.
+    motion = _difference(left[first], left[first].mean(axis=0))
+    return min(as_given, motion) / (_difference(left[first], right[second]) + _NOISE**2)
+
+
+def _difference(first: NDArray, second: NDArray) -> float:
+    """A mean square that a few frames of failed flow do not dominate."""
+    return float(np.sqrt(((first - second) ** 2).mean(axis=(1, 2))).mean() ** 2)

@@ -17,7 +17,7 @@ _KEY_FRAMES = 7
 _FOLLOWED_CORRELATION = 0.7
 # A segment ends when this share of its corners is left; a cut loses nearly all in one step.
 _SPENT_SHARE = 0.45
-_CUT_SHARE = 0.15
+_CUT_SHARE = 0.35
 
 
 @dataclass(frozen=True)
