@@ -39,7 +39,7 @@ def measure(
     working = WorkingSettings(**config["working"])
     settings = get_type_hints(module.propose)["settings"](**config[proposer] | overrides)
     truths = pd.read_csv(folder / "boxes.csv").groupby("clip")
-    rows = []
+    rows: list[dict[str, float]] = []
     for clip in clips.to_dict("records"):
         source = Source(str((folder / clip["video"]).resolve()), layout=clip.get("layout"))
         footage = inspect(source, working)

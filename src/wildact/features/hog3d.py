@@ -108,7 +108,8 @@ def _camera(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> NDArray[np.f
     """Fitted at half size, which takes under half the time and differs by a tenth of a pixel."""
     full = before.shape[::-1]
     half = ((full[0] + 1) // 2, (full[1] + 1) // 2)
-    first, second = (cv2.resize(one, half, interpolation=cv2.INTER_AREA) for one in (before, after))
+    first: NDArray = cv2.resize(before, half, interpolation=cv2.INTER_AREA)
+    second: NDArray = cv2.resize(after, half, interpolation=cv2.INTER_AREA)
     camera = fit_camera(dense_flow(first, second, "coarse"), first)
     return rescaling(half, full) @ camera @ rescaling(full, half)
 

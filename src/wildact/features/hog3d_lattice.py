@@ -58,7 +58,7 @@ def _lay_out(pixels: int, sub_block_px: float, stride_cells: int) -> tuple[int, 
     return scaled, slice(margin, margin + corners), (centres + 0.5) * pixels / scaled - 0.5
 
 
-def smoothed(grey: NDArray[np.uint8], finest: Lattice) -> NDArray[np.float32]:
+def smoothed(grey: NDArray[np.uint8], finest: Lattice) -> NDArray:
     """The picture without the detail that the finest lattice would alias."""
     sigma = 0.5 * max(finest.sub_block_px**2 - 1, 0.01) ** 0.5
     return cv2.GaussianBlur(grey.astype(np.float32), (2 * round(2 * sigma) + 1,) * 2, sigma)
@@ -69,7 +69,7 @@ def corner_pairs(
     after: NDArray[np.float32],
     camera: NDArray[np.float64],
     lattices: Sequence[Lattice],
-) -> list[tuple[NDArray[np.float32], NDArray[np.float32]]]:
+) -> list[tuple[NDArray, NDArray]]:
     """Two smoothed frames at each lattice's corners. Each scale is made from the one before.
 
     `camera` is the (3, 3) homography from `before` to `after`, and is undone. What has left the

@@ -24,8 +24,8 @@ def saliency(picture: NDArray[np.uint8], windows: Windows) -> NDArray[np.float32
     height, width = picture.shape[:2]
     scores = np.zeros(len(windows.whole.areas), np.float32)
     for side, threshold in _SALIENCY_SCALES:
-        level = _spectral_residual(cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA))
-        level = cv2.resize(level, (width, height))
+        square = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+        level = cv2.resize(_spectral_residual(square), (width, height))
         salient = level >= threshold
         mass = windows.whole.sums(windows.sum_table(level * salient))
         scores += mass * windows.whole.sums(windows.sum_table(salient))

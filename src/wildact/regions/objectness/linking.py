@@ -11,8 +11,8 @@ from wildact.regions.objectness.mean_shift import squared_distances
 from wildact.regions.objectness.scoring import Detections
 
 # Against objectness: the cost of a colour one bandwidth off, and of a jump to a disjoint box.
-_COLOUR_COST = 0.8
-_JUMP_COST = 3.0
+COLOUR_COST = 0.8
+JUMP_COST = 3.0
 _NEIGHBOUR_SHARE = 0.25
 
 
@@ -27,7 +27,7 @@ def link(
     sources = []
     for earlier, frame in pairwise(frames):
         overlap = box_iou(frame.boxes[:, None], earlier.boxes)
-        options = total[:, None, :] + _JUMP_COST * overlap
+        options = total[:, None, :] + JUMP_COST * overlap
         source = options.argmax(axis=2)
         total = np.take_along_axis(options, source[..., None], axis=2)[..., 0]
         total += _fit(frame, modes, bandwidth) - total.max(axis=1, keepdims=True)
@@ -38,15 +38,16 @@ def link(
         path.append(source[np.arange(len(modes)), path[-1]])
     chosen = list(zip(frames, reversed(path), strict=True))
     boxes = np.stack([frame.boxes[rows] for frame, rows in chosen], axis=1)
-    return _smooth(boxes), np.mean([frame.scores[rows] for frame, rows in chosen], axis=0)
+    return smooth(boxes), np.mean([frame.scores[rows] for frame, rows in chosen], axis=0)
 
 
 def _fit(frame: Detections, modes: NDArray, bandwidth: float) -> NDArray[np.float32]:
     """(K, M): how well each box would serve each mode."""
     distances = squared_distances(modes, frame.colours.astype(np.float32))
-    return frame.scores - _COLOUR_COST * distances / bandwidth**2
+    return frame.scores - COLOUR_COST * distances / bandwidth**2
 
 
-def _smooth(boxes: NDArray[np.float32]) -> NDArray[np.float32]:
+def smooth(boxes: NDArray) -> NDArray:
+    """Mix each of (K, T, 4) boxes with its neighbours in time."""
     padded = np.pad(boxes, ((0, 0), (1, 1), (0, 0)), mode="edge")
     return boxes + _NEIGHBOUR_SHARE * (padded[:, :-2] + padded[:, 2:] - 2 * boxes)

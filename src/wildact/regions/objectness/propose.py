@@ -28,7 +28,8 @@ _AREA_SHARE = 0.16
 _MOST_CLUSTERED = 1000
 _MODES_PER_REGION = 3
 _MOST_OVERLAP = 0.75
-_PRIOR_TEMPERATURE = 2
+# A region's prior is this root of its objectness over the best region's.
+_PRIOR_ROOT = 2
 
 
 def propose(footage: Footage, working: WorkingSettings, settings: ObjectnessSettings) -> Regions:
@@ -54,7 +55,7 @@ def cluster(
     modes = find_modes(colours, bandwidth)[: _MODES_PER_REGION * settings.regions]
     boxes, scores = link(detections, modes, bandwidth)
     kept = _distinct(boxes, scores, settings.regions)
-    return boxes[kept], np.exp((scores[kept] - scores.max()) / _PRIOR_TEMPERATURE)
+    return boxes[kept], np.exp((scores[kept] - scores.max()) / _PRIOR_ROOT)
 
 
 def _with_neighbours(frames: Iterable[Frame]) -> Iterator[tuple[Frame, Frame]]:
@@ -68,8 +69,9 @@ def _with_neighbours(frames: Iterable[Frame]) -> Iterator[tuple[Frame, Frame]]:
 
 
 def _residual(*pair: Frame) -> NDArray[np.float32]:
-    grey = (replace(frame, left=cv2.cvtColor(frame.left, cv2.COLOR_RGB2GRAY)) for frame in pair)
-    return next(flow_steps(grey)).residual
+    greys: list[NDArray] = [cv2.cvtColor(frame.left, cv2.COLOR_RGB2GRAY) for frame in pair]
+    frames = (replace(frame, left=grey) for frame, grey in zip(pair, greys, strict=True))
+    return next(flow_steps(frames)).residual
 
 
 def _sample_colours(detections: Sequence[Detections]) -> NDArray[np.float32]:
@@ -80,8 +82,11 @@ def _sample_colours(detections: Sequence[Detections]) -> NDArray[np.float32]:
 
 
 def _distinct(boxes: NDArray, scores: NDArray, count: int) -> list[int]:
+    """The best `count` paths, leaving out each that mostly overlaps a better one."""
     kept: list[int] = []
     for index in np.argsort(-scores, kind="stable"):
         if (box_iou(boxes[kept], boxes[index]).mean(axis=1) <= _MOST_OVERLAP).all():
             kept.append(index)
-    return kept[:count]
+        if len(kept) == count:
+            break
+    return kept
