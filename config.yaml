@@ -180,11 +180,17 @@ hog3d:
   scales: 5
   # The frames in a cell, a third of a cuboid's length. Each entry adds a temporal scale.
   cell_frames: [2]
-  # The step between cuboids. Halving `stride_cells` takes four times the disk and the time.
-  stride_cells: 2
-  stride_frames: 2
+  # The steps between cuboids. Disk and time fall in proportion as they grow.
+  stride_cells: 1
+  stride_frames: 1
   # The speed, in pixels a second, that tilts an edge by 45 degrees. Lower it to stress motion.
   speed_px: 20
+  # Remove the camera's own motion. Turn it off if a moving actor fills the picture.
+  stabilise: true
+  # The weight of what does not move. Raise it toward 1 if objects or places tell classes apart.
+  still_weight: 0.3
+  # Draw this share of the cuboids, in proportion to their motion; null keeps them all.
+  sample_share: 0.4
 
 # Candidate regions from objectness boxes, clustered by colour.
 objectness:
@@ -235,6 +241,8 @@ network:
   window_seconds: 2.5
   # Pictures in a window, for an image model. A video model has its own number.
   frames: 4
+  # Also embed a close-up of the main actor, as `people` finds them. It doubles the time.
+  close_up: true
   # auto is bfloat16 on a processor that has it, else float32. Fix it to match across machines.
   precision: auto
 
@@ -322,6 +330,8 @@ classifiers:
     method: svm
     # linear suits Fisher vectors and keeps the model small; rbf and chi2 suit words.
     kernel: rbf
+    # hinge is the classical SVM. squares is faster, and more accurate when classes differ in size.
+    loss: hinge
     # The cost of a training error. Add lower values if many labels are wrong.
     c: [1, 4, 16, 64]
     # How fast rbf and chi2 fall off, per mean distance between training clips.
@@ -330,6 +340,7 @@ classifiers:
   linear_svm:
     method: svm
     kernel: linear
+    loss: squares
     c: [0.5, 2, 8, 32]
     gamma: [1]
     folds: 5
@@ -337,6 +348,7 @@ classifiers:
   mixed_svm:
     method: svm
     kernel: mixed
+    loss: squares
     c: [0.5, 2, 8, 32]
     gamma: [0.25, 0.5, 1, 2]
     folds: 5

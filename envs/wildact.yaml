@@ -1,7 +1,6 @@
 # For `--sdm conda`: all that the jobs import. The library itself comes from the checkout.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - av>=18
@@ -14,7 +13,7 @@ dependencies:
   - pillow>=11
   - pyarrow>=18
   - pydantic>=2.9
-  - python-calamine>=0.3
+  - python-calamine>=0.12
   - pyyaml>=6
   - scikit-learn>=1.6
   - scipy>=1.15

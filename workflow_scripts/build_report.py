@@ -46,7 +46,7 @@ def clip_files(fields: dict, files: dict[str, Path]) -> ClipFiles:
 def run(order: Order) -> None:
     args, inputs, config = order.args, order.inputs, order.args["config"]
     page, stage_table = order.outputs
-    costs = stage_costs(page.path.parent)
+    costs = stage_costs(page.path.parent, only=set(args["made"]))
     versions = {
         "wildact": __version__,
         "Python": platform.python_version(),

@@ -166,3 +166,9 @@ def test_a_stage_is_fingerprinted_by_what_it_imports():
     }
     assert {"describe_video", "hog3d", "frames", "artifact"} <= files
     assert not files & {"calibrate", "nrbm", "tubes", "build", "plan"}
+
+
+def test_a_folder_with_the_users_own_files_is_not_taken_for_results(plan, rows, tmp_path):
+    (tmp_path / "out/report").mkdir(parents=True)
+    with pytest.raises(WildactError, match="report exists, and is not a result"):
+        plan(rows)

@@ -27,7 +27,7 @@ from wildact.storage.spreadsheet import write_csv
 from wildact.storage.without_pandas import spare_pandas
 from wildact.workflow.folder import lock
 from wildact.workflow.recipe import Recipe
-from wildact.workflow.survey import Facts, file_pixels, survey
+from wildact.workflow.survey import Facts, frame_size, survey
 
 # A second process pays for its imports only when it has this many frames to work on.
 _FRAMES_A_PROCESS = 150
@@ -95,7 +95,7 @@ def _packed_as_in_training(clips: list[Clip], model: Model) -> tuple[list[Clip],
         clip.id: replace(clip, source=replace(clip.source, layout=layout))
         for clip in clips
         if facts[clip.id].stereo is False
-        and (layout := model.packings.get(file_pixels(clip, facts[clip.id])))
+        and (layout := model.packings.get(frame_size(clip, facts[clip.id])))
     }
     if assumed:
         layouts = " or ".join(sorted({str(clip.source.layout) for clip in assumed.values()}))

@@ -20,7 +20,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from wildact.errors import WildactError
 from wildact.installation import SNAKEFILE, WORKFLOW_ROOT
 from wildact.workflow.run import Run
-from wildact.workflow.timings import read_timings
+from wildact.workflow.timings import Ledgers
 
 LOG = "logs/snakemake.log"
 _REFRESH_SECONDS = 1.0
@@ -78,8 +78,9 @@ def _progress_bar(terminal: TextIO) -> Iterator[None]:
     finished = threading.Event()
 
     def follow() -> None:
+        shares = _shares_done()
         while not finished.wait(_REFRESH_SECONDS):
-            share, elapsed = _share_done(), bar.tasks[0].elapsed or 0
+            share, elapsed = next(shares), bar.tasks[0].elapsed or 0
             left = _time_left(elapsed * (1 - share) / share) if share > 0.01 else "starting"
             bar.update(row, completed=share, description=left, refresh=True)
 
@@ -109,12 +110,14 @@ def _progress_bar(terminal: TextIO) -> Iterator[None]:
             signal.signal(signal.SIGINT, previous)
 
 
-def _share_done() -> float:
-    run = Run.latest
-    if not (run and run.schedule and run.schedule.expected_seconds):
-        return 0
-    done = sum(timing["expected"] for timing in read_timings(run.results, run.schedule.token))
-    return min(done / run.schedule.expected_seconds, 1)
+def _shares_done() -> Iterator[float]:
+    """Each is the share of the expected work that has been done by then."""
+    while not ((run := Run.latest) and run.schedule and run.schedule.expected_seconds):
+        yield 0
+    ledgers, done = Ledgers(run.results, run.schedule.token), 0.0
+    while True:
+        done += sum(timing["expected"] for timing in ledgers.unread())
+        yield min(done / run.schedule.expected_seconds, 1)
 
 
 def _time_left(seconds: float) -> str:

@@ -12,6 +12,7 @@ from natsort import natsorted
 
 from wildact.cli.quiet_run import run_quietly
 from wildact.cli.terminal import count, say, say_rejected
+from wildact.dataset.boxes import read_true_boxes
 from wildact.errors import WildactError
 from wildact.evaluation.metrics import estimates
 from wildact.settings.config import load_config
@@ -34,6 +35,10 @@ def train(
     overrides = _read_overrides(configfile) | options
     overrides["run"] = experiments or overrides.get("run") or ["recommended"]
     study = Study(load_config(overrides))
+    if study.true_boxes:
+        read_true_boxes(
+            Path(study.true_boxes)
+        )  # so that a bad sheet is refused now, not at the end
     for line in list(_findings(study)):
         say(line)
 

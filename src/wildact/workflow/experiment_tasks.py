@@ -11,7 +11,7 @@ from wildact.workflow.clip_tasks import ClipTasks, file_stamp, mirror_module
 from wildact.workflow.protocol import FINAL, group_numbers
 from wildact.workflow.recipe import Head, Recipe
 from wildact.workflow.study import Study
-from wildact.workflow.survey import file_pixels
+from wildact.workflow.survey import frame_size
 from wildact.workflow.tables import CANDIDATES, CLASSIFIERS
 from wildact.workflow.task import Task
 
@@ -179,7 +179,7 @@ class ExperimentTasks:
         """The layout of the training files of each frame size, where they all had the same."""
         layouts = defaultdict(set)
         for clip in self._folds[FINAL].training:
-            layouts[file_pixels(clip, self._study.facts[clip.id])].add(clip.source.layout)
+            layouts[frame_size(clip, self._study.facts[clip.id])].add(clip.source.layout)
         agreed = {size: found.pop() for size, found in layouts.items() if len(found) == 1}
         return {size: layout for size, layout in agreed.items() if layout}
 

@@ -14,6 +14,21 @@ TIMINGS = f"{PRIVATE}/timings"
 JOBS = f"{PRIVATE}/jobs"
 
 
+# Runs overwrite, move or empty these.
+_OWNED = ("clips", "experiments", "report", "outdated", "demo", "report.html")
+
+
+def claim(results: Path) -> None:
+    """Lock a folder for the workflow, unless that would put a user's own files at risk."""
+    ours = (results / JOBS).exists() or any(results.glob("clips/*/footage.parquet"))
+    taken = [name for name in _OWNED if (results / name).exists()]
+    if taken and not ours:
+        raise WildactError(
+            f"{results / taken[0]} exists, and is not a result: choose another results folder"
+        )
+    lock(results)
+
+
 @cache
 def lock(results: Path) -> None:
     """Hold the folder until this process ends. However it ends, the system then frees the lock."""

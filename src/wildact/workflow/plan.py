@@ -84,7 +84,9 @@ class Plan:
             "clips": {clip: self._pictured(clip) for clip in self._clips},
             "rejected": self.rejected,
         }
+        ends = [self.rejected, *(task for e in experiments for task in (e.model, e.metrics))]
         args = {
+            "made": [task.outputs[0] for task in upstream(ends, lambda _: True)],
             "experiments": [experiment.recipe.name for experiment in experiments],
             "clips": [asdict(replace(clip, origin="")) for clip in study.dataset.clips],
             "notes": study.notes,

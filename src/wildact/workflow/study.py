@@ -13,12 +13,13 @@ from wildact.demo import script
 from wildact.errors import WildactError
 from wildact.settings.config import Config
 from wildact.workflow.experiments import check_experiments, resolve
-from wildact.workflow.folder import PRIVATE, lock
+from wildact.workflow.folder import PRIVATE, claim
 from wildact.workflow.protocol import Protocol, choose_protocol
 from wildact.workflow.recipe import Recipe
 from wildact.workflow.survey import Facts, survey
 
 DEMO = "demo"
+_WIDEST_MONO = 2.5
 
 
 class Study:
@@ -28,10 +29,13 @@ class Study:
         self.results = Path(config.results).expanduser().absolute()
         if config.dataset is None:
             self.dataset, self.facts = self._demo()
-            lock(self.results)
+            claim(self.results)
         else:
-            self.dataset = read_dataset(Path(config.dataset).expanduser(), config.layout)
-            lock(self.results)
+            dataset = Path(config.dataset).expanduser()
+            self.dataset = read_dataset(dataset, config.layout)
+            if dataset.resolve() == self.results.resolve():
+                raise WildactError(f"{dataset} is the data set: choose another results folder")
+            claim(self.results)
             self.facts = survey(self.dataset.clips, self.results / PRIVATE / "survey.json")
 
     @cached_property
@@ -105,6 +109,14 @@ class Study:
                 f"{self.views[True]} labelled clips are stereo and {self.views[False]} are mono, "
                 "so only the left view is used."
             )
+        wide = sum(
+            f.stereo is False and f.width > _WIDEST_MONO * f.height for f in self.facts.values()
+        )
+        if wide:
+            notes.append(
+                f"{wide} clips are read as mono, but are as wide as two views. If they are "
+                "stereo, set the layout to side-by-side."
+            )
         return notes
 
     def _demo(self) -> tuple[Dataset, dict[str, Facts]]:
@@ -113,7 +125,7 @@ class Study:
         for take in script.takes(self.config.seed):
             source = Source(str(self.results / DEMO / take.file), layout=script.LAYOUT)
             clips.append(Clip(take.id, source, take.group, take.label, take.split))
-            facts[take.id] = Facts("", True, take.shot.frames, take.shot.width * take.shot.height)
+            facts[take.id] = Facts("", True, take.shot.frames, take.shot.width, take.shot.height)
         return Dataset(clips, [], {}), facts
 
 

@@ -12,17 +12,23 @@ from wildact.workflow.folder import write_if_changed
 
 @dataclass(frozen=True)
 class Facts:
-    """`stereo` is None for a file that cannot be read. Sizes are estimates, for sizing jobs."""
+    """`stereo` is None for a file that cannot be read. The size is one view's; `frames` is a guess."""
 
     signature: str
     stereo: bool | None
     frames: int
-    pixels: int
+    width: int
+    height: int
+
+    @property
+    def pixels(self) -> int:
+        return self.width * self.height
 
 
-def file_pixels(clip: Clip, facts: Facts) -> str:
-    """The area of the file's frames, both views together where they lie side by side in full."""
-    return str(facts.pixels * (2 if clip.source.layout in ("side-by-side", "top-bottom") else 1))
+def frame_size(clip: Clip, facts: Facts) -> str:
+    """Of the file's frames, with both views where they are packed at full size."""
+    across, down = (1 + (clip.source.layout == name) for name in ("side-by-side", "top-bottom"))
+    return f"{facts.width * across}x{facts.height * down}"
 
 
 def survey(clips: Sequence[Clip], memo: Path | None = None) -> dict[str, Facts]:
@@ -40,9 +46,9 @@ def survey(clips: Sequence[Clip], memo: Path | None = None) -> dict[str, Facts]:
     return facts
 
 
-def _read_header(source: Source) -> tuple[bool | None, int, int]:
+def _read_header(source: Source) -> tuple[bool | None, int, int, int]:
     # Most runs find every clip in the memo, and need no decoder.
     from wildact.video.glance import glance
 
     found = glance(source)
-    return (found.stereo, found.frames, found.pixels) if found else (None, 1, 1)
+    return (found.stereo, found.frames, found.width, found.height) if found else (None, 1, 1, 1)

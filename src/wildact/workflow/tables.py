@@ -49,9 +49,9 @@ FEATURES = {
 }
 
 CANDIDATES = {
-    "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 0.1),
+    "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 0.1, trust=0.6),
     "tubes": Kind("wildact.regions.tubes.propose", ("tubes",), 0.05),
-    "people": Kind("wildact.regions.people", ("people",), 0.35, pretrained=True, trust=4),
+    "people": Kind("wildact.regions.people", ("people",), 0.35, pretrained=True, trust=2),
 }
 
 # By the `method` of an entry of `classifiers`.

@@ -1,0 +1,71 @@
+"""What the docs show must work. `wildact run` is planned here; other tests run its jobs."""
+
+import re
+import shlex
+
+import pytest
+import yaml
+from support.videos import write_video
+from support.workflow import ROOT, WILDACT, call, make_clips, moving_block, write_sheet
+
+from wildact.settings.config import load_config
+from wildact.workflow.experiments import check_experiments
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    for page in PAGES:
+        yield from re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def commands(*starts):
+    lines = (line.split("  #")[0] for block in blocks("sh") for line in block.splitlines())
+    return list(dict.fromkeys(line for line in lines if line.startswith(starts)))
+
+
+def shell(line, cwd):
+    return call("sh", "-c", line.replace("wildact", shlex.join(WILDACT), 1), cwd=cwd)
+
+
+@pytest.fixture
+def home(tmp_path):
+    """The files that the examples name."""
+    for seed in range(6):
+        label = ("across", "down")[seed % 2]
+        for folder in ("clips", "ucf_sports_actions"):
+            (tmp_path / folder / label).mkdir(parents=True, exist_ok=True)
+            write_video(tmp_path / folder / label / f"{seed}.mp4", moving_block(label, seed))
+    make_clips(tmp_path / "new", train=0)
+    return tmp_path
+
+
+def test_train_and_predict_commands_run(home):
+    write_sheet(home / "clips.csv", make_clips(home))
+    (home / "boxes.csv").write_text("clip,frame,x,y,width,height\ndown3,0,48,10,32,32\n")
+    lines = [
+        line for line in commands("wildact train", "wildact predict") if "pretrained" not in line
+    ]
+    assert len(lines) >= 2
+    for line in lines:
+        assert re.search("Model: |Labelled ", shell(line, home).stdout)
+
+
+@pytest.mark.parametrize("line", commands("wildact run"))
+def test_workflow_commands_plan(home, line):
+    rows = [row | {"layout": "side-by-side"} for row in make_clips(home)]
+    rows[0]["clip"] = "take007"
+    write_sheet(home / "clips.csv", rows)
+    assert "Job stats" in shell(f"{line} --dry-run --executor dryrun", home).output
+
+
+@pytest.mark.parametrize("text", list(blocks("yaml")))
+def test_settings_are_valid(text):
+    check_experiments(config := load_config(yaml.safe_load(text)))
+    assert config != load_config({})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
