@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.linear_model import RidgeClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
@@ -18,7 +19,7 @@ KERNELS = ["linear", "rbf", "chi2"]
 
 
 def settings(kernel="linear", **changes):
-    return SvmSettings(**defaults()["classifiers"]["rbf_svm"] | {"kernel": kernel} | changes)
+    return SvmSettings(**defaults()["classifiers"]["linear_svm"] | {"kernel": kernel} | changes)
 
 
 def vectors(labels, signal, seed, width=30):
@@ -39,11 +40,19 @@ def fit(clips, labels, kernel="linear", groups=None, **changes):
 def test_linear_scores_match_scikit_learn():
     labels = np.arange(60) % 3
     train, test = vectors(labels, 2, 0), vectors(labels, 2, 1)
-    model = fit(samples(a=train), labels, c=[2])
+    model = fit(samples(a=train), labels, c=[2], loss="hinge")
     reference = OneVsRestClassifier(SVC(kernel="linear", C=2 / train.var(axis=0).sum()))
     expected = reference.fit(train, labels).decision_function(test)
     np.testing.assert_allclose(model.scores(samples(a=test)), expected, atol=0.01)
     assert model.terms["a"].anchors.shape == (3, 30)
+
+
+def test_least_squares_scores_match_scikit_learn():
+    labels = np.arange(60) % 3
+    train, test = vectors(labels, 2, 0), vectors(labels, 2, 1)
+    reference = RidgeClassifier(alpha=train.var(axis=0).sum() / 2).fit(train, labels)
+    scores = fit(samples(a=train), labels, c=[2]).scores(samples(a=test))
+    np.testing.assert_allclose(scores, reference.decision_function(test), atol=1e-4)
 
 
 def test_rbf_scores_match_scikit_learn():
@@ -53,7 +62,7 @@ def test_rbf_scores_match_scikit_learn():
     variance = 1 - np.exp(-distances / distances.mean()).mean()
     reference = OneVsRestClassifier(SVC(gamma=1 / float(distances.mean()), C=2 / float(variance)))
     expected = reference.fit(train, labels).decision_function(test)
-    model = fit(samples(a=train), labels, "rbf", c=[2], gamma=[1])
+    model = fit(samples(a=train), labels, "rbf", c=[2], gamma=[1], loss="hinge")
     np.testing.assert_allclose(model.scores(samples(a=test)), expected, atol=0.01)
 
 
@@ -99,13 +108,15 @@ def test_copies_within_a_group_do_not_flatter_the_held_out_accuracy():
 
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("labels", [[0, 1], [0, 1, 2], [0, 0, 1, 1], [0, 0, 0, 0, 0, 1, 2, 2]])
-@pytest.mark.parametrize("one_group", [False, True])
-def test_tiny_training_sets(kernel, labels, one_group):
+@pytest.mark.parametrize(
+    ("loss", "one_group"), [("hinge", False), ("squares", False), ("squares", True)]
+)
+def test_tiny_training_sets(kernel, labels, loss, one_group):
     labels = np.array(labels)
     train, test = (
         samples(a=vectors(labels, 30, seed), b=vectors(labels, 20, seed + 1)) for seed in (0, 2)
     )
-    model = fit(train, labels, kernel, groups=labels * 0 if one_group else None)
+    model = fit(train, labels, kernel, groups=labels * 0 if one_group else None, loss=loss)
     chances = model.probabilities(model.scores(test))
     assert np.array_equal(chances.argmax(axis=1), labels)
     assert chances.max() < 0.99

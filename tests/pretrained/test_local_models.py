@@ -1,6 +1,7 @@
 """Each family of model, tiny and random, from a folder. These run on a GPU where there is one."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -51,7 +52,9 @@ def embedder(folder, precision="auto"):
     from wildact.networks.embedder import load_embedder
 
     return load_embedder(
-        NetworkSettings(model=str(folder), window_seconds=1, frames=4, precision=precision)
+        NetworkSettings(
+            model=str(folder), window_seconds=1, frames=4, close_up=False, precision=precision
+        )
     )
 
 
@@ -72,7 +75,7 @@ def test_each_family_gives_one_unit_vector_in_either_precision(tmp_path, family)
     embed = embedder(folder, "float32")
     assert embed is embedder(folder, "float32")
     assert embed.network.model.device.type == ("cuda" if torch.cuda.is_available() else "cpu")
-    assert (embed.frames, embed.side, embed.width) == (4, 32, 16)
+    assert (embed.frames, embed.side, embed(PICTURES).shape) == (4, 32, (16,))
     assert embed(PICTURES) @ embedder(folder, "bfloat16")(PICTURES) == pytest.approx(1, abs=0.01)
     assert not np.allclose(embed(PICTURES), embed(PICTURES // 2))
 
@@ -88,6 +91,16 @@ def test_a_detector_gives_boxes_inside_the_picture_and_names_its_classes(tmp_pat
     assert ((confidences > 0) & (confidences < 1)).all()
     with pytest.raises(WildactError, match=r"does not detect mouse.*horse, person"):
         detector(folder, "mouse")
+
+
+def test_weights_that_a_checkpoint_lacks_are_never_random(tmp_path):
+    classifier = save(tmp_path / "vit", "AutoModelForImageClassification", "vit", **VISION)
+    twin = shutil.copytree(classifier, tmp_path / "twin")
+    assert np.array_equal(embedder(classifier)(PICTURES), embedder(twin)(PICTURES))
+    deeper = save(tmp_path / "deeper", "AutoModel", "vit", **VISION | {"num_hidden_layers": 2})
+    shutil.copy(classifier / "model.safetensors", deeper)
+    with pytest.raises(WildactError, match="its weights lack"):
+        embedder(deeper)
 
 
 def test_a_folder_without_a_model_is_explained(tmp_path):

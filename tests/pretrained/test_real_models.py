@@ -16,6 +16,8 @@ from wildact.settings.people import PeopleSettings
 
 pytestmark = pytest.mark.pretrained
 
+PEOPLE = PeopleSettings(**defaults()["people"])
+
 
 def portrait_clip(path, count=12, shade=120):
     """The photograph slides right. Returns the footage and its box in each frame."""
@@ -29,9 +31,7 @@ def portrait_clip(path, count=12, shade=120):
 
 def embeddings(footage, **changes):
     settings = NetworkSettings(**defaults()["network"] | changes)
-    features = LocalFeatures.concatenate(list(network.describe(footage, WORKING, settings)))
-    assert features.vector.shape[1] == sum(network.channels(settings).values())
-    return features
+    return LocalFeatures.concatenate(list(network.describe(footage, WORKING, settings, PEOPLE)))
 
 
 def test_embeddings_follow_the_content(tmp_path):
@@ -48,19 +48,28 @@ def test_embeddings_follow_the_content(tmp_path):
 
 def test_each_window_gives_one_feature_at_its_middle(tmp_path):
     footage, _ = portrait_clip(tmp_path / "a.mp4", count=31)
-    features = embeddings(footage, window_seconds=1)
+    features = embeddings(footage, window_seconds=1, close_up=False)
     np.testing.assert_allclose(features.frame, [8, 23], atol=1)
     np.testing.assert_allclose([features.x[0], features.y[0]], [160, 120], atol=1)
 
 
 def test_the_detector_follows_the_person(tmp_path):
     footage, truth = portrait_clip(tmp_path / "a.mp4", count=18)
-    regions = people.propose(footage, WORKING, PeopleSettings(**defaults()["people"]))
+    regions = people.propose(footage, WORKING, PEOPLE)
     assert box_iou(regions.at(footage.frames)[0], truth).mean() > 0.7
     assert regions.prior[0] > 0.8
 
 
 def test_nobody_gives_the_whole_picture(tmp_path):
     footage = footage_of(write_video(tmp_path / "a.mp4", np.full((3, 24, 32, 3), 120, np.uint8)))
-    regions = people.propose(footage, WORKING, PeopleSettings(**defaults()["people"]))
+    regions = people.propose(footage, WORKING, PEOPLE)
     assert (regions.boxes.tolist(), regions.prior.tolist()) == ([[[0, 0, 32, 24]]], [0])
+
+
+def test_the_close_up_is_placed_on_the_person(tmp_path):
+    footage, truth = portrait_clip(tmp_path / "a.mp4")
+    features = embeddings(footage)
+    x, y, width, height = truth[features.frame[1]]
+    assert abs(features.x[1] - (x + width / 2)) < 10
+    assert abs(features.y[1] - (y + height / 2)) < 20
+    assert 0.5 < features.vector[0] @ features.vector[1] < 0.99

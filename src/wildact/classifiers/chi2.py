@@ -16,8 +16,8 @@ def chi2_distances(first: NDArray[np.float32], second: NDArray[np.float32]) -> N
     )
     distances = np.zeros((len(first), len(second)), np.float32)
     for start in range(0, first.shape[1], _COLUMNS):
-        tiles = (np.array(rows[:, start : start + _COLUMNS], order="C") for rows in (first, second))
-        _accumulate(*tiles, distances)
+        columns = slice(start, start + _COLUMNS)
+        _accumulate(first[:, columns].copy(), second[:, columns].copy(), distances)
     return distances
 
 

@@ -8,6 +8,7 @@ _DEFAULT_TEMPERATURE = 1.0
 # The search covers these multiples of the scores' own spread.
 _LOG_RANGE = (np.log(1e-2), np.log(1e2))
 _BISECTIONS = 14
+_ROUNDING = 1e-9
 
 
 def softmax(scores: NDArray, temperature: float) -> NDArray[np.float64]:
@@ -34,9 +35,9 @@ def fit_temperature(scores: NDArray, labels: NDArray) -> float:
     finite = np.where(known, scores, 0)
     average = finite.sum(axis=1) / known.sum(axis=1)
     centred = known * (finite - average[:, None])
-    if not centred.any():
+    spread = np.sqrt(np.square(centred).sum() / max(known.sum(), 1))
+    if spread <= _ROUNDING * np.abs(finite).max(initial=0):
         return _DEFAULT_TEMPERATURE
-    spread = centred[known].std()
     weights = balanced_weights(labels)
     target = weights @ centred[np.arange(len(labels)), labels] * (1 - 2 / (len(labels) + 2))
     # At the optimum the expected score equals the labels' own; it falls as temperature rises.

@@ -16,7 +16,9 @@ from wildact.classifiers.kernels import (
     kernel_for,
     similarity,
 )
+from wildact.classifiers.machines import MACHINES
 from wildact.classifiers.probability import softmax
+from wildact.classifiers.tuning import tune
 from wildact.encoding.encoded import Sample
 from wildact.settings.svm import SvmSettings
 from wildact.storage.state import State
@@ -76,10 +78,6 @@ def fit(
     samples: Sequence[Sample], labels: NDArray, groups: NDArray, settings: SvmSettings, seed: int
 ) -> Svm:
     """`labels` run from 0 to C - 1, and all occur. No held-out fold separates a group."""
-    # These bring in scikit-learn, which prediction does without.
-    from wildact.classifiers.machines import support_vector_machine
-    from wildact.classifiers.tuning import tune
-
     kinds = {name: _vectors(samples, name) for name in samples[0].kinds}
     choice = tune(kinds, labels, groups, settings, seed)
     kernels = {name: kernel_for(settings.kernel, vectors) for name, vectors in kinds.items()}
@@ -90,7 +88,7 @@ def fit(
         own = gram(kernels[name], table, has_features(vectors), choice.gammas[name])
         total += np.float32(choice.weights[name]) * own.matrix
         scalings[name] = (own.means, own.gain * choice.weights[name], own.rate)
-    coefficients, biases = support_vector_machine(total, labels, choice.c)
+    coefficients, biases = MACHINES[settings.loss](total, labels, choice.c)
     terms = {
         name: _term(kernels[name], vectors, coefficients, *scalings[name])
         for name, vectors in kinds.items()
@@ -105,7 +103,8 @@ def fit(
 
 
 def load(state: State) -> Svm:
-    return Svm(**state | {"terms": {name: Term(**term) for name, term in state["terms"].items()}})
+    terms = {name: Term(**term) for name, term in state["terms"].items()}
+    return Svm(terms, state["biases"], state["temperature"], state["summary"])
 
 
 def _vectors(samples: Sequence[Sample], kind: str) -> list[NDArray[np.float32]]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from wildact.classifiers.folds import assign_folds
 from wildact.classifiers.kernels import Vectors, compare, gram, has_features, kernel_for
-from wildact.classifiers.machines import least_squares_machine, support_vector_machine
+from wildact.classifiers.machines import MACHINES, squares_machine
 from wildact.classifiers.probability import balanced_weights, fit_temperature, held_out_loss
 from wildact.settings.svm import SvmSettings
 
@@ -23,6 +23,9 @@ _MAX_CLIPS = 2000
 _SHARES = (0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1)
 
 Machine = Callable[[NDArray, NDArray], tuple[NDArray, NDArray]]
+
+# Kernels are compared by the better of these: short vectors need more regularising than long ones.
+_PROXIES = [partial(squares_machine, c=c) for c in (0.25, 16)]
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,11 @@ class _Validation:
                 scores[np.ix_(held, classes)] = columns[held] @ coefficients + biases
         return scores
 
-    def loss(self, kernel: NDArray, machine: Machine = least_squares_machine) -> float:
+    def loss(self, kernel: NDArray, machine: Machine) -> float:
         return held_out_loss(self.scores(kernel, machine), self.labels)
+
+    def kernel_loss(self, kernel: NDArray) -> float:
+        return min(self.loss(kernel, proxy) for proxy in _PROXIES)
 
 
 def tune(
@@ -70,10 +76,9 @@ def tune(
         gammas[name], kernels[name] = _tune_kernel([vectors[i] for i in rows], settings, validation)
     weights = _weigh(np.stack(list(kernels.values())), validation)
     kernel = np.tensordot(weights, list(kernels.values()), 1)
-    c = _average_scale(
-        settings.c, lambda c: validation.loss(kernel, partial(support_vector_machine, c=c))
-    )
-    scores = validation.scores(kernel, partial(support_vector_machine, c=c))
+    machine = MACHINES[settings.loss]
+    c = _average_scale(settings.c, lambda c: validation.loss(kernel, partial(machine, c=c)))
+    scores = validation.scores(kernel, partial(machine, c=c))
     return Choice(
         c,
         gammas,
@@ -99,7 +104,7 @@ def _tune_kernel(
     kernel = kernel_for(settings.kernel, vectors)
     at = partial(gram, kernel, compare(kernel, vectors, vectors), has_features(vectors))
     gammas = settings.gamma[:1] if kernel == "linear" else settings.gamma
-    gamma = _average_scale(gammas, lambda gamma: validation.loss(at(gamma).matrix))
+    gamma = _average_scale(gammas, lambda gamma: validation.kernel_loss(at(gamma).matrix))
     return gamma, at(gamma).matrix
 
 
@@ -113,7 +118,7 @@ def _weigh(kernels: NDArray[np.float32], validation: _Validation) -> NDArray[np.
         alone = np.eye(count, dtype=np.float32)[kind]
         others = (weights + 1e-6) * (1 - alone)
         candidates = shares * alone + (1 - shares) * others / others.sum()
-        losses = [validation.loss(np.tensordot(row, kernels, 1)) for row in candidates]
+        losses = [validation.kernel_loss(np.tensordot(row, kernels, 1)) for row in candidates]
         weights = _average(candidates, losses).astype(np.float32)
     return weights
 

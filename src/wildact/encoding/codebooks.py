@@ -160,6 +160,6 @@ def _block_members(places: NDArray, grids: Sequence[tuple[int, int, int]]) -> ND
     return np.vstack(members)
 
 
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def _unit(vectors: NDArray) -> NDArray:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)

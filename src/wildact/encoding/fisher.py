@@ -60,7 +60,7 @@ class Fisher:
         gradients = np.concatenate([shift / np.sqrt(self.variances), spread / 2**0.5], axis=2)
         return (gradients / np.sqrt(self.weights)[:, None]).reshape(len(members), -1)
 
-    def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+    def balance(self, sums: NDArray) -> NDArray:
         """Intra-normalisation: every Gaussian counts about the same, unless it is nearly empty."""
         parts = sums.reshape(len(sums), len(self.weights), -1)
         lengths = np.linalg.norm(parts, axis=2, keepdims=True)

@@ -14,7 +14,7 @@ _USUAL_SIDE = 224
 
 
 class Embedder:
-    """It takes `frames` square pictures, `side` pixels wide, and gives `width` values."""
+    """It takes `frames` square pictures, `side` pixels wide."""
 
     def __init__(self, settings: NetworkSettings) -> None:
         self.network = load_network(settings.model, transformers.AutoModel, settings.precision)
@@ -23,7 +23,6 @@ class Embedder:
         self._video = hasattr(vision, "num_frames")
         self.frames: int = vision.num_frames if self._video else settings.frames
         self.side = _side(self.network.preprocessing)
-        self.width = len(self(np.zeros((self.frames, self.side, self.side, 3), np.uint8)))
 
     def __call__(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
         """(D,) of unit length, from (frames, side, side, 3) RGB pictures."""

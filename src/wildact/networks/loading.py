@@ -1,5 +1,6 @@
 """Load a model by Hugging Face name or from a folder. Only weights are read, never code."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,19 +37,30 @@ def load_network(name: str, architecture: Any, precision: Precision) -> Network:
     try:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         preprocessing, _ = transformers.ImageProcessingMixin.get_image_processor_dict(name)
-        model = architecture.from_pretrained(
+        model, report = architecture.from_pretrained(
             name,
             config=config,
             key_mapping=_replace_timm_resnet(config),
             dtype=_dtype(precision, device),
             trust_remote_code=False,
+            output_loading_info=True,
         )
     except (OSError, ValueError, ImportError) as error:
         raise WildactError(
             f"Cannot load the model {name!r}. Give the Hugging Face name of a vision model, or a "
             f"folder with its config.json, preprocessor_config.json and weights.\n{error}"
         ) from error
+    _forbid_random_weights(name, model, report["missing_keys"])
     return Network(model.to(device).eval().requires_grad_(False), preprocessing)
+
+
+def _forbid_random_weights(name: str, model: Any, missing: Iterable[str]) -> None:
+    """transformers fills in what a checkpoint lacks at random, differently in every job."""
+    for key in sorted(missing):
+        if not key.startswith("pooler."):
+            raise WildactError(f"Cannot use the model {name!r}: its weights lack {key}")
+        # A checkpoint trained to classify has no pooler; its tokens are averaged instead.
+        model.pooler = None
 
 
 def _dtype(precision: Precision, device: str) -> Any:

@@ -13,4 +13,5 @@ class NetworkSettings(Settings):
     model: str = Field(min_length=1)
     window_seconds: float = Field(ge=0.1)
     frames: int = Field(ge=1, le=64)
+    close_up: bool
     precision: Precision
