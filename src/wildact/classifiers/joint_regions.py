@@ -68,7 +68,9 @@ class ClassChoice:
         self._vectors = dense(bags.chosen(choice))
         self.total = self._vectors.sum(axis=0, dtype=np.float64)
         # (n, R) products of the candidates with their own clip's choice, and with the others'.
-        self._own = np.stack([bags.candidates(i) @ self._vectors[i] for i in self._rows])
+        self._own = np.stack(
+            [bags.candidates(i) @ vector for i, vector in enumerate(self._vectors)]
+        )
         self._pull = bags.products(self.total) - self._own
 
     def likeness(self) -> float:

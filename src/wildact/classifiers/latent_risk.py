@@ -14,6 +14,8 @@ from wildact.classifiers.bags import Bags, dense
 from wildact.classifiers.joint_regions import Clique, JointChoice
 
 _LINE_STEPS = 8
+# Dual decomposition is costly, and a late change of regions would leave no time to refit.
+_THOROUGH_AT = frozenset({1, 2, 4, 8, 16, 32})
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,8 @@ class LatentRisk:
         return self._bags.scores(*self.split(weights))
 
     def infer(self, scores: NDArray) -> None:
-        # The weights settle, so the costly inference is needed less and less: at 1, 2, 4, 8...
         self._inferences += 1
-        self.regions.improve(self._unary(scores), thorough=self._inferences.bit_count() == 1)
+        self.regions.improve(self._unary(scores), thorough=self._inferences in _THOROUGH_AT)
 
     def evaluate(self, scores: NDArray) -> tuple[float, NDArray[np.float64]]:
         augmented = scores.reshape(len(scores), -1) + self._margins

@@ -37,8 +37,8 @@ def search_similarity(
         held = np.flatnonzero((folds == fold) & np.isin(labels, present))
         if len(held) and len(present) > 1:
             scores[:, held[:, None], present] = _scores_by_similarity(
-                Trainer([bags[clip] for clip in training], relabelled, recipe),
-                Bags.stack([bags[clip] for clip in held]),
+                Trainer([bags[clip] for clip in training.tolist()], relabelled, recipe),
+                Bags.stack([bags[clip] for clip in held.tolist()]),
                 grid,
             )
     judged = np.isfinite(scores[0]).any(axis=1)

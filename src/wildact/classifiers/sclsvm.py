@@ -54,7 +54,7 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
         C1: float = 100.0,
         C2: float | Literal["auto"] = "auto",
         *,
-        similarities: Sequence[float] = (0.0, 0.3, 3.0),
+        similarities: Sequence[float] = (0.01, 0.1, 1.0),
         cv: int = 3,
         contrast: float = 0.0,
         largest_decomposed: int = 100,
@@ -86,7 +86,7 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
             raise ValueError("y has one class; at least two are needed")
         search = None
         if self.C2 == "auto":
-            groups = np.arange(len(y)) if groups is None else groups
+            groups = np.arange(len(labels)) if groups is None else groups
             folds = assign_folds(labels, groups, self.cv, self.random_state)
             search = search_similarity(bags, labels, folds, self.similarities, recipe)
         trainer = Trainer(bags, labels, recipe)
@@ -170,10 +170,11 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
 
 
 def _read_item(item: Any, normalise: bool) -> Bag:
-    parts = item if isinstance(item, tuple) else (None, item)
+    parts: tuple[Any, ...] = item if isinstance(item, tuple) else (None, item)
     if len(parts) not in (2, 3):
         raise ValueError("a tuple must be (whole, regions) or (whole, regions, bonus)")
-    whole, regions, bonus = (*parts, None)[:3]
+    whole, regions = parts[:2]
+    bonus = parts[2] if len(parts) == 3 else None
     if np.ndim(regions) != 2 or not np.shape(regions)[0]:
         raise ValueError(
             f"regions must have the shape (candidates, features), with at least one candidate, "

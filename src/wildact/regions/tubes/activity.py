@@ -38,7 +38,7 @@ class Moment:
             return cv2.resize(picture, size, interpolation=cv2.INTER_AREA).astype(np.float32)
 
         picture = step.frame.left
-        zoom = np.float32(size) / picture.shape[::-1]
+        zoom = np.divide(size, picture.shape[::-1], dtype=np.float32)
         speed = np.linalg.norm(shrink(step.residual) * zoom, axis=2)
         noise = _NOISE * step.seconds + _NOISE_PER_MEDIAN * np.median(speed) + 1e-6
         change = shrink(_unexplained_change(step))
@@ -61,8 +61,9 @@ def activity(moments: Sequence[Moment], memory: float) -> NDArray[np.float32]:
         past[time + 1] += _carry(past[time], cells - moment.flow, moment.seconds / memory)
     for time, moment in reversed(list(enumerate(moments[:-1]))):
         future[time] += _carry(future[time + 1], cells + moment.flow, moment.seconds / memory)
-    offsets = (2 * cells + 1) / np.float32([width, height]) - 1
-    return (past + future - moving + _AT_REST) * np.exp(-np.square(offsets) @ _FRAMING)
+    offsets = (2 * cells + 1) / np.array([width, height], np.float32) - 1
+    framing = np.exp(-np.square(offsets) @ _FRAMING, dtype=np.float32)
+    return ((past + future - moving + _AT_REST) * framing).astype(np.float32, copy=False)
 
 
 def _unexplained_change(step: Step) -> NDArray[np.float32]:
