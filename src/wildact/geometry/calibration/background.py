@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildact.geometry.calibration import model
-from wildact.geometry.calibration.bundle import Prior, Segment, adjust
+from wildact.geometry.calibration.bundle import Prior, adjust
 from wildact.geometry.calibration.canvas import Canvas
+from wildact.geometry.calibration.segment import Segment
 from wildact.geometry.calibration.survey import MIN_MATCHES
 from wildact.geometry.calibration.tracking import Tracks
 
@@ -22,7 +23,7 @@ _RIGID = 20.0
 
 def background(tracks: Tracks, canvas: Canvas, rig: NDArray, pixel: float) -> Segment | None:
     """None if the scene is still, or too little of it can be followed."""
-    tracks = tracks.take(tracks.seen[1:, :, 0].any(axis=0))
+    tracks = tracks.take(np.flatnonzero(tracks.seen[1:, :, 0].any(axis=0)))
     keys = tracks.seen[..., 0].sum(axis=1) >= MIN_MATCHES
     tracks = Tracks(tracks.points[keys], tracks.error[keys])
     if keys.sum() < 2 or _motion(tracks) < _STILL_PX * pixel:

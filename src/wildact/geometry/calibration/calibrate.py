@@ -19,8 +19,8 @@ from wildact.video.viewport import Viewport
 # In working pixels. A rig that has sagged stays below this; another rig's file does not.
 _MAX_SUPPLIED_ROW_ERROR = 4.0
 _MISMATCH = (
-    "the views do not match, or are out of step: no one rig explains them. "
-    "Check `right` and `layout`, and that both views start at the same moment"
+    "the views do not match, or are out of step: no one rig explains them. Check `right` and "
+    "`layout`, that both views start at the same moment, and that they show more than noise"
 )
 
 
@@ -107,6 +107,6 @@ def _rectification(rig: Rig, extent: Extent) -> Rectification:
 
 
 def _row_error(rectification: Rectification, shot: Shot) -> float:
-    left, right = shot.pairs.points[0].transpose(1, 2, 0)
-    rows = rectification.from_source(*left)[1], rectification.from_source(*right, right=True)[1]
+    (x, y), (u, v) = shot.pairs.points[0].transpose(1, 2, 0)
+    rows = rectification.from_source(x, y)[1], rectification.from_source(u, v, right=True)[1]
     return float(np.median(np.abs(rows[0] - rows[1])))

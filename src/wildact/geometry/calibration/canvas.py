@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wildact.features.local import Extent
 from wildact.geometry.calibration import model
-from wildact.geometry.calibration.bundle import Segment
+from wildact.geometry.calibration.segment import Segment
 from wildact.geometry.calibration.tracking import Tracks
 from wildact.geometry.rig import Rig, camera_matrix
 
@@ -56,7 +56,15 @@ class Canvas:
             decentring = parameters[model.DECENTRING[view]][self._axes[:2]]
             cameras.append(camera_matrix(focal * self.unit, *(self.centre + centre * self.unit)))
             cameras.append(_opencv_distortion(parameters, decentring, focal))
-        return Rig(*cameras, rotation[self._axes][:, self._axes], translation[self._axes])
+        left, left_lens, right, right_lens = cameras
+        return Rig(
+            left,
+            left_lens,
+            right,
+            right_lens,
+            rotation[self._axes][:, self._axes],
+            translation[self._axes],
+        )
 
     @property
     def _axes(self) -> list[int]:

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from wildact.features.local import Extent
 from wildact.geometry.calibration import model, zoom
 from wildact.geometry.calibration.background import background, rigid_part
-from wildact.geometry.calibration.bundle import Fit, Prior, Segment, adjust
+from wildact.geometry.calibration.bundle import Fit, Prior, adjust
 from wildact.geometry.calibration.canvas import Canvas
 from wildact.geometry.calibration.designs import ANY, DESIGNS, LOOSE, Design
 from wildact.geometry.calibration.noise import trusted
+from wildact.geometry.calibration.segment import Segment
 from wildact.geometry.calibration.starts import first_fit
 from wildact.geometry.calibration.survey import Shot
 

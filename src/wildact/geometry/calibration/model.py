@@ -3,7 +3,8 @@
 Picture positions are measured from the centre, in half diagonals. A point is (u, v, d): its
 undistorted place in the first left picture, and its disparity from infinity. So a change of focal
 length hardly moves it, and it may lie at infinity or beyond. Lenses follow the division model
-(Fitzgibbon 2001), which unlike a cubic does not fold over in a wide lens's corners.
+(Fitzgibbon 2001), which unlike a cubic does not fold over in a wide lens's corners. Small further
+terms take up what a real lens adds to that, which would otherwise bias the focal length.
 """
 
 import cv2

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.geometry.calibration.bundle import Segment
+from wildact.geometry.calibration.segment import Segment
 
 # Points share errors that a fit absorbs unseen, so no number of them is worth more than this many.
 _SATURATION = 400

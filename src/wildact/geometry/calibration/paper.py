@@ -50,7 +50,9 @@ def epipolar_geometry(matches: NDArray, threshold: float, seed: int) -> tuple[ND
 def mode(samples: NDArray) -> float:
     """The peak of a kernel density estimate over log f, with Silverman's bandwidth."""
     logs = np.log(samples)
-    spread = np.subtract(*np.quantile(logs, [0.75, 0.25])) / 1.34
+    # The peak's own spread, from the densest third: the tails are long.
+    starts = np.linspace(0, 2 / 3, 21)
+    spread = (np.quantile(logs, starts + 1 / 3) - np.quantile(logs, starts)).min() / 0.86
     bandwidth = max(0.9 * spread * len(logs) ** -0.2, _MIN_BANDWIDTH)
     places = np.quantile(logs, np.linspace(0, 1, 201))
     density = np.exp(-(((places[:, None] - logs) / bandwidth) ** 2) / 2).sum(axis=1)

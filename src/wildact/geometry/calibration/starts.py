@@ -30,13 +30,17 @@ def first_fit(shot: Shot, extent: Extent, prior: Prior) -> tuple[Canvas, Fit]:
     def residual(canvas: Canvas, fit: Fit) -> float:
         return fit.residual * canvas.unit / shot.pixel
 
+    apart = np.abs(pairs.points[0, :, 1] - pairs.points[0, :, 0]).mean(axis=0)
+    looks_stacked = apart[1] > apart[0]
+
     def badness(canvas: Canvas, fit: Fit) -> float:
         oddness = prior.scores(fit.rig) @ prior.scores(fit.rig) / 2
-        return 50 * np.log(residual(canvas, fit) + 0.01) + oddness + 3 * canvas.vertical
+        # A flat scene fits any baseline, so the rare stacked rig has to fit clearly better.
+        rarity = canvas.vertical * (3 if looks_stacked else 25)
+        return 50 * np.log(residual(canvas, fit) + 0.01) + oddness + rarity
 
     attempts = [attempt(level, prior.mean)]
-    apart = np.abs(pairs.points[0, :, 1] - pairs.points[0, :, 0]).mean(axis=0)
-    if apart[1] > apart[0] or np.abs(attempts[0][1].rig[model.BASELINE]).max() > _ASKEW:
+    if looks_stacked or np.abs(attempts[0][1].rig[model.BASELINE]).max() > _ASKEW:
         attempts.append(attempt(stacked, prior.mean))
     if min(residual(*each) for each in attempts) > _GOOD_FIT_PX:
         attempts += [

@@ -20,7 +20,7 @@ _MIN_OVERLAP = 6
 # A lag must leave this many times less difference between the views than no lag does,
 _CLEARLY_BETTER = 2.0
 # counting this much as the noise of a band's flow, in pixels.
-_NOISE = 0.005
+_NOISE = 0.003
 
 
 def lag(frames: Sequence[Frame], alignment: NDArray) -> float:
@@ -34,7 +34,7 @@ def lag(frames: Sequence[Frame], alignment: NDArray) -> float:
         return 0.0
     left, right = _band_flows(frames, alignment)
     lags = np.arange(-reach, reach + 1)
-    gains = np.array([_gain(left, right, late) for late in lags])
+    gains = np.array([_gain(left, right, late) for late in lags.tolist()])
     if gains.max() < _CLEARLY_BETTER:
         return 0.0
     # A repeating action fits several lags: name the shortest.
@@ -59,7 +59,9 @@ def _band_flows(frames: Sequence[Frame], alignment: NDArray) -> NDArray:
     )
     flows = []
     for view, pictures in enumerate(views):
-        small = [cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for picture in pictures]
+        small: list[NDArray] = [
+            cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for picture in pictures
+        ]
         for first, second in pairwise(small):
             flow = dense_flow(first, second, "medium")
             flow = aligned(flow) if view else flow * shared
@@ -72,8 +74,8 @@ def _gain(left: NDArray, right: NDArray, late: int) -> float:
     count = len(left) - abs(late)
     first, second = (slice(start, start + count) for start in (max(-late, 0), max(late, 0)))
     as_given = min(_difference(left[part], right[part]) for part in (first, second))
-    # Still stretches agree at any lag, so the gain is no more than the motion that is explained.
-    motion = _difference(left[first], left[first].mean(axis=0))
+    # Still stretches agree at any lag, so the gain is bounded by the motion that is explained.
+    motion = 2 * _difference(left[first], np.zeros(1))
     return min(as_given, motion) / (_difference(left[first], right[second]) + _NOISE**2)
 
 

@@ -12,10 +12,10 @@ from wildact.geometry.calibration.patches import Patches, Placement, correlation
 from wildact.video.frames import Frame
 
 _STEP_SECONDS = 0.06
-_SEGMENT_SECONDS = 3.0
+_TRAIL_SECONDS = 3.0
 _KEY_FRAMES = 7
 _FOLLOWED_CORRELATION = 0.7
-# A segment ends when this share of its corners is left; a cut loses nearly all in one step.
+# A trail ends when this share of its corners is left; a cut leaves fewer in a single step.
 _SPENT_SHARE = 0.45
 _CUT_SHARE = 0.35
 
@@ -134,7 +134,7 @@ def _trail(frames: Sequence[Frame], steps: Sequence[int], count: int) -> tuple[T
         velocity = moved - points[-1]
         points.append(moved)
         alive.append(kept)
-        long = frames[after].time - frames[steps[0]].time > _SEGMENT_SECONDS
+        long = frames[after].time - frames[steps[0]].time > _TRAIL_SECONDS
         if (long or kept.mean() < _SPENT_SHARE) and after != steps[-1]:
             ends_shot = False
             break
@@ -144,7 +144,7 @@ def _trail(frames: Sequence[Frame], steps: Sequence[int], count: int) -> tuple[T
 def _like(picture: NDArray, model: NDArray) -> NDArray:
     """The picture at the model's exposure, which Lucas-Kanade takes for granted."""
     (mean, spread), (wanted_mean, wanted_spread) = (
-        np.ravel(cv2.meanStdDev(each)) for each in (picture, model)
+        np.ravel(cv2.meanStdDev(each)).tolist() for each in (picture, model)
     )
     gain = (wanted_spread + 1) / (spread + 1)
     return cv2.addWeighted(picture, gain, picture, 0, wanted_mean - gain * mean)

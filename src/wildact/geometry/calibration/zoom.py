@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.geometry.calibration.bundle import Prior, Segment, adjust
+from wildact.geometry.calibration.bundle import Prior, adjust
 from wildact.geometry.calibration.model import ZOOM
+from wildact.geometry.calibration.segment import Segment
 
 _MIN_ZOOM = 0.01
 # On a real rig that drives forward, a false zoom removes a little of the cost; a true one, most.
@@ -33,7 +34,7 @@ def zoom_path(segments: Sequence[Segment]) -> NDArray:
 
 
 def chain(rig: NDArray, segments: list[Segment], prior: Prior) -> tuple[NDArray, list[Segment]]:
-    """Start each segment at the zoom that the one before ends with. That moves the fit, so repeat."""
+    """Start each segment at the zoom that the last ends with. That moves the fit, so repeat."""
     for _ in range(_CHAINING_ROUNDS):
         firsts = np.cumsum([0] + [len(each.poses) for each in segments[:-1]])
         segments = list(map(_starting_at, segments, zoom_path(segments)[firsts]))
