@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from wildact.evaluation.bootstrap import MIN_GROUPS
 from wildact.report.content import Number, counted, decimal, percent
 from wildact.report.results import Result, featured
@@ -31,7 +29,7 @@ def summarise(run: Run, results: Sequence[Result]) -> Summary:
     }
     present = {name: figure for name, figure in figures.items() if figure}
     cautions = [*_cautions(run, leader), *run.notes]
-    guess = 1 / max(np.count_nonzero(leader.outcomes.counts), 1)
+    guess = 1 / max(len(set(leader.outcomes.labels)), 1)
     note = f"For the experiment {leader.name}, with 95% intervals. Guessing scores {guess:.1%}."
     return Summary(_lead(run, leader), note, present, cautions)
 
