@@ -6,6 +6,7 @@ DATA holds `stereo_actions` and `kitti`. Scores come from the stored file, as a 
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -127,7 +128,7 @@ def _stock_seconds(footage: Footage) -> float:
     matcher = cv2.StereoSGBM.create(0, 64, 5, 200, 800, mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY)
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     start = time.process_time()
-    for frame, following in zip(frames, frames[1:], strict=False):
+    for frame, following in pairwise(frames):
         matcher.compute(frame.left, frame.right)
         solver.calc(frame.left, following.left, None)
     return (time.process_time() - start) / STOCK_FRAMES

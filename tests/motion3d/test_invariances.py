@@ -106,7 +106,7 @@ def test_equal_area_bins_share_random_directions_equally():
     assert plain.max() > 2 * plain.min()
 
 
-@pytest.mark.parametrize("variant", ["hof", "motion3d", "motion3d_unnormalised"])
+@pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("angles", ["spherical", "equal_area", "printed"])
 def test_the_mirrored_descriptor_is_that_of_the_mirrored_field(variant, angles):
     flipped = field(1)[:, ::-1] * [-1, 1, 1]

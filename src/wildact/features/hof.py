@@ -51,7 +51,7 @@ def _flow_maps(
     footage: Footage, working: WorkingSettings, keep_camera: bool
 ) -> Iterator[MotionMap]:
     view, grid = viewport(footage.extent, working.pixels), motion_grid(footage, working)
-    for step in flow_steps(read_frames(footage, view, fps=working.fps), "fine"):
+    for step in flow_steps(read_frames(footage, view, fps=working.fps), "sharp"):
         own, flow = (
             cv2.resize(field, (grid.width, grid.height)) for field in (step.residual, step.flow)
         )

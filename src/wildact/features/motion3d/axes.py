@@ -1,7 +1,8 @@
 """Axes that turn with a region's motion, so that its histogram does not (Hadfield, eq. 9 and 10).
 
 Each function gives (N, 3, 3) rotations, whose rows are the new x, y and z. The leading motion is
-turned to point up the picture, where φ and ψ are both zero.
+turned to point up the picture, where φ and ψ are both zero. A mirror then flips only x, as it does
+in the camera's axes.
 """
 
 import numpy as np
@@ -32,8 +33,8 @@ def principal_axes(regions: RegionVectors) -> NDArray[np.float64]:
     _, columns = np.linalg.eigh(_second_moments(regions.vectors, regions.starts))
     leading = np.ascontiguousarray(columns.transpose(0, 2, 1)[:, :0:-1])
     leading *= np.where(_skew(regions.vectors, regions.starts, leading) < 0, -1, 1)[..., None]
-    x, y = leading[:, 1], -leading[:, 0]
-    return np.stack([x, y, np.cross(x, y)], axis=1)
+    y, z = -leading[:, 0], leading[:, 1]
+    return np.stack([np.cross(y, z), y, z], axis=1)
 
 
 @njit(cache=True)

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from wildact.features.motion3d.regions import GRID, SUBREGIONS, RegionVectors
 
 BINS = 4
-# The outer subregions, clockwise from the top left.
-_RING = np.array([0, 1, 2, 5, 8, 7, 6, 3])
+# The outer subregions, clockwise from the top middle, which a mirror leaves in its place.
+_RING = np.array([1, 2, 5, 8, 7, 6, 3, 0])
 
 Angles = Literal["spherical", "equal_area", "printed"]
 
@@ -42,7 +42,7 @@ def strongest_first(histogram: NDArray) -> NDArray:
 
 
 def mirrored(vectors: NDArray) -> NDArray:
-    """Flat histograms in the camera's axes, as the left-right flipped clip would give them."""
+    """Flattened histograms, as the left-right flipped clip would give them."""
     depth = vectors.shape[1] // (SUBREGIONS * BINS)
     histogram = vectors.reshape(len(vectors), GRID, GRID, BINS, depth)
     return histogram[:, :, ::-1, -np.arange(BINS)].reshape(vectors.shape)

@@ -1,4 +1,4 @@
-"""Motion on one grid and at one rate, whatever the source has: what detectors and descriptors read."""
+"""Motion on one grid, at one rate, whatever the source has, for detectors and descriptors."""
 
 from dataclasses import dataclass
 

@@ -81,7 +81,7 @@ def _clouds(fields: Iterable[SceneFlow], wanted: set[int]) -> Iterator[Cloud]:
 
 def _descriptors(window: Sequence[Cloud], at: int, points: Points) -> NDArray[np.float16]:
     here = window[at]
-    centres, own = here.field.sample(points.x, points.y)
+    centres, _ = here.field.sample(points.x, points.y)
     unit = np.abs(centres[:, 2]) * picture_size(here.field.lattice.viewport)
     unit /= here.field.lattice.rectification.fx
     level = _levelling(ground_plane(here.field))

@@ -24,7 +24,7 @@ _PRIOR_FLOOR_PX = 1.0
 
 
 def parallax_change(steps: Sequence[Step], at: int) -> NDArray[np.float32]:
-    """(N,): the change up to the next frame, camera aside, for the N moving nodes of `steps[at]`."""
+    """(N,): the change up to the next frame, camera aside, at the N moving nodes of `steps[at]`."""
     step = steps[at]
     rows, columns = nodes_of(step.moving)
     parallax, own_flow = step.parallax[rows, columns], step.own_flow[rows, columns]

@@ -19,6 +19,8 @@ from wildact.video.viewport import viewport
 
 # Bounds the memory that a high-speed camera needs.
 _MAX_REACH_FRAMES = 12
+# A skewed rig's rectified pictures are scaled down to at most this many times the views' area.
+_MAX_GROWTH = 1.4
 
 
 def estimate_scene_flow(
@@ -29,10 +31,10 @@ def estimate_scene_flow(
         raise ClipRejected("scene flow needs two views. Give the clip a `right` or a `layout`")
     if len(footage.frames) < 2:
         raise ClipRejected("scene flow needs at least 2 frames, and the clip has 1")
-    view = viewport(footage.extent, settings.max_pixels, enlarge=False)
+    lattice = _lattice(footage, rig, settings.max_pixels)
     reach = round(settings.track_seconds / 2 / float(np.median(np.diff(footage.times))) - 0.5)
-    frames = read_frames(footage, view, stereo=True)
-    return scene_flow(frames, Lattice(rig, view), min(reach, _MAX_REACH_FRAMES))
+    frames = read_frames(footage, lattice.viewport, stereo=True)
+    return scene_flow(frames, lattice, min(reach, _MAX_REACH_FRAMES))
 
 
 def scene_flow(frames: Iterable[Frame], lattice: Lattice, reach: int) -> Iterator[SceneFlow]:
@@ -41,6 +43,16 @@ def scene_flow(frames: Iterable[Frame], lattice: Lattice, reach: int) -> Iterato
     for window, at in windows(steps, before=reach, after=reach + 1):
         if at + 1 < len(window):
             yield _field(window, at)
+
+
+def _lattice(footage: Footage, rig: Rig, max_pixels: int) -> Lattice:
+    view = viewport(footage.extent, max_pixels, enlarge=False)
+    lattice = Lattice(rig, view)
+    pixels = view.width * view.height
+    growth = lattice.rectification.width * lattice.rectification.height / pixels
+    if growth <= _MAX_GROWTH:
+        return lattice
+    return Lattice(rig, viewport(footage.extent, round(pixels * _MAX_GROWTH / growth)))
 
 
 def _field(window: Sequence[Step], at: int) -> SceneFlow:

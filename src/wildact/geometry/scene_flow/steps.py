@@ -107,7 +107,7 @@ def _land(
     landed: NDArray,
     expected: NDArray,
 ) -> None:
-    """Carry the chosen nodes into the next frame. Where several land, the nearest hides the rest."""
+    """Carry the chosen nodes into the next frame. The nearest to land hides the rest."""
     rows, columns = chosen.shape
     claim = np.empty((rows, columns), np.float32)
     for row in range(rows):

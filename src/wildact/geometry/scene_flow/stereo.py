@@ -29,7 +29,7 @@ def survey(left: NDArray, right: NDArray, side: int) -> NDArray[np.float32]:
     low, high = sorted(side * left.shape[1] * np.array([-_FAR_REACH, _NEAR_REACH]))
     disparity, matched = match(left, right, (low, high))
     found = disparity[matched]
-    levels, level, counts = np.unique(np.rint(found), return_inverse=True, return_counts=True)
+    _, level, counts = np.unique(np.rint(found), return_inverse=True, return_counts=True)
     return found[counts[level] >= _PRESENT * disparity.size] * scale
 
 

@@ -20,7 +20,7 @@ from wildact.video.viewport import Viewport
 
 _GROUP_FRAMES = 16
 # Pixels. Each is under the estimate's own error.
-_PARALLAX_UNIT = np.float32(1 / 8)
+_PARALLAX_UNIT = np.float32(1 / 4)
 _MOTION_UNITS = np.array([[1 / 16], [1 / 16], [1 / 256]], np.float32)
 
 
