@@ -43,7 +43,7 @@ def main(
         "  CPU seconds a clip": rendered.seconds.mean(),
         "real_rigs: focal error on kitti_turn": real.error["kitti_turn"],
         "  on the fountain pairs": real.error.filter(like="fountain").median(),
-        "  share whose interval holds the truth": real.holds.mean(),
+        "  share of all whose interval holds the truth": real.holds.mean(),
     }
     for name, value in figures.items():
         print(f"{name:55}{value:8.3f}")

@@ -24,6 +24,8 @@ _MISMATCH = 100.0
 _DISTORTION_TOLL = 0.08
 # Designs this far behind the best in log evidence are not fitted again.
 _HOPELESS = 6.0
+# How much further up, in log f, a second solution is sought.
+_RESTART = 0.6
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ def fit_shot(shot: Shot, extent: Extent, log_focal: float, log_focal_spread: flo
     (pairs,) = first.segments
     pairs = pairs.take(pairs.squared(first.rig)[0] < _MISMATCH * pairs.noise[0])
     still = _candidates(first.rig, [trusted(first.rig, pairs)], priors)
+    still += list(filter(None, map(_second_solution, still)))
     best = max(still, key=lambda candidate: candidate.log_weight)
 
     rig, pairs, tracks = _motion(shot, canvas, best, priors[ANY])
@@ -84,6 +87,21 @@ def _candidates(
         Candidate(design, prior, adjust(rig, segments, prior, 10))
         for design, prior in priors.items()
     ]
+
+
+def _second_solution(first: Candidate) -> Candidate | None:
+    """A nearly flat scene fits a misaligned rig twice: once behind the cameras, and once, at a
+    longer focal length, in front.
+    """
+    fit, prior, spread = first.fit, first.prior, first.prior.spread
+    rigid = first.design.misalignment and not spread[model.SIDEWAYS_SHIFT]
+    if not (rigid and spread[model.LOG_FOCAL] and np.median(fit.segments[0].points[2]) < 0):
+        return None
+    longer = prior.fix(model.LOG_FOCAL, fit.rig[model.LOG_FOCAL] + _RESTART)
+    start = adjust(fit.rig, fit.segments, longer, 3)
+    second = adjust(start.rig, start.segments, prior, 10)
+    apart = second.rig[model.LOG_FOCAL] - fit.rig[model.LOG_FOCAL]
+    return replace(first, fit=second) if apart > _RESTART / 3 else None
 
 
 def _motion(

@@ -17,8 +17,8 @@ _USUAL_BARREL = 0.4
 _FAR_QUANTILE = 0.02
 # How far beyond infinity noise may put the far points, in half diagonals.
 _FAR_SLACK = 0.001
-_SWAPPED_LOG_ODDS = -3.0
-_GROUND_LOG_ODDS = 5.0
+_SWAPPED_LOG_ODDS = -5.0
+_GROUND_LOG_ODDS = 6.0
 
 
 @dataclass(frozen=True)
