@@ -21,7 +21,7 @@ def gradients(image):
 @pytest.mark.parametrize("seed", range(5))
 def test_cells_match_brute_force_even_over_the_edge(seed):
     rng = np.random.default_rng(seed)
-    picture = rng.integers(0, 256, (40, 56), dtype=np.uint8)
+    picture = rng.integers(0, 256, (20, 28), dtype=np.uint8)
     velocity = rng.normal(size=(20, 28, 2)).astype(np.float32)
     x, y = 4 * rng.integers(1, 10, 2)
     summed = summed_histograms(picture, velocity, STILL_SPEED)
@@ -29,20 +29,20 @@ def test_cells_match_brute_force_even_over_the_edge(seed):
 
     moving = np.moveaxis(velocity, 2, 0) * (np.linalg.norm(velocity, axis=2) > STILL_SPEED)
     fields = [
-        (np.s_[:8], 1, gradients(picture)),
-        (np.s_[8:16], 2, moving),
-        (np.s_[17:25], 2, gradients(velocity[..., 0])),
-        (np.s_[25:], 2, gradients(velocity[..., 1])),
+        (np.s_[:8], gradients(picture)),
+        (np.s_[8:16], moving),
+        (np.s_[17:25], gradients(velocity[..., 0])),
+        (np.s_[25:], gradients(velocity[..., 1])),
     ]
-    for row, column in np.ndindex(2, 2):
-        box = np.array([y + 12 * (row - 1), y + 12 * row, x + 12 * (column - 1), x + 12 * column])
-        for bins, shrink, field in fields:
-            top, bottom, left, right = np.maximum(box, 0) // shrink
+    for row, column in np.ndindex(3, 3):
+        top, bottom = np.maximum(y - 12 + 8 * np.array([row, row + 1]), 0) // 2
+        left, right = np.maximum(x - 12 + 8 * np.array([column, column + 1]), 0) // 2
+        for bins, field in fields:
             expected = brute_force(*field[:, top:bottom, left:right])
             np.testing.assert_allclose(cells[row, column, bins], expected, rtol=0.01, atol=0.05)
 
 
 def test_slow_pixels_count_only_as_still():
     velocity = np.full((8, 8, 2), 0.3, np.float32)
-    totals = summed_histograms(np.zeros((16, 16), np.uint8), velocity, STILL_SPEED)[-1, -1]
+    totals = summed_histograms(np.zeros((8, 8), np.uint8), velocity, STILL_SPEED)[-1, -1]
     assert np.flatnonzero(totals).tolist() == [16]

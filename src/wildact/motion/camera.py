@@ -56,7 +56,8 @@ def _best_affine_errors(
     shifts = np.zeros((_HYPOTHESES // 3 + 1, 3, 2))
     shifts[1:, 2] = vectors[sets[: _HYPOTHESES // 3, 0]]
     models = np.concatenate([shifts, affine])
-    errors = sum((models[:, :, axis] @ points.T - vectors[:, axis]) ** 2 for axis in (0, 1))
+    across, down = (models[:, :, axis] @ points.T - vectors[:, axis] for axis in (0, 1))
+    errors = across**2 + down**2
     return errors[np.argmin(np.minimum(errors, tolerance**2) @ weights)]
 
 
@@ -64,10 +65,10 @@ def _refine(
     points: NDArray, vectors: NDArray, weights: NDArray, errors: NDArray, tolerance: float
 ) -> NDArray[np.float64]:
     """Reweighted least squares with Tukey's biweight, on the homography's linear equations."""
-    design = np.zeros((2, len(points), 8))
-    design[0, :, :3] = design[1, :, 3:6] = points
-    design[:, :, 6:] = -(points[:, :2] + vectors).T[:, :, None] * points[:, :2]
-    design, target = design.reshape(-1, 8), vectors.T.ravel()
+    equations = np.zeros((2, len(points), 8))
+    equations[0, :, :3] = equations[1, :, 3:6] = points
+    equations[:, :, 6:] = -(points[:, :2] + vectors).T[:, :, None] * points[:, :2]
+    design, target = equations.reshape(-1, 8), vectors.T.ravel()
     for _ in range(_REFINEMENTS):
         agreement = np.maximum(1 - errors / (2 * tolerance) ** 2, 0) ** 2
         weighted = design.T * np.tile(weights * agreement, 2)

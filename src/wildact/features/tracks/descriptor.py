@@ -1,4 +1,4 @@
-"""A track's vector: its velocities, and histograms in 3 spans of time x 2 x 2 cells around it.
+"""A track's vector: its velocities, and histograms in 3 spans of time x 3 x 3 cells around it.
 
 Steps are shared among the spans by the time they last, so the frame rate does not show.
 """
@@ -8,18 +8,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.tracks.histograms import BINS, DIRECTIONS, cell_sums, corner_sums
+from wildact.features.tracks.histograms import BINS, CELLS, DIRECTIONS, cell_sums, corner_sums
 from wildact.features.tracks.tracking import Slice, Tracks
 
 _SPANS = 3
-_CELLS = (_SPANS, 2, 2)
+_GRID = (_SPANS, CELLS, CELLS)
 _SHAPE_SPANS = 6
 CHANNELS = {"shape": 2 * _SHAPE_SPANS} | {
-    name: int(np.prod(_CELLS)) * bins for name, bins in BINS.items()
+    name: int(np.prod(_GRID)) * bins for name, bins in BINS.items()
 }
 
 # Few levels are used, because they compress well and finer ones are noise.
-_HISTOGRAM_LEVELS = 100
+_HISTOGRAM_LEVELS = 50
 _SHAPE_LEVELS = 2.5
 _SHAPE_ZERO = 128
 # Keep rounding errors in a blank patch, and a speed near zero, from being magnified.
@@ -34,7 +34,7 @@ def track_vectors(tracks: Tracks, slices: Sequence[Slice], sides: NDArray) -> ND
         corner_sums(piece.histograms, points, sides)
         for piece, points in zip(slices, tracks.positions, strict=True)
     ]
-    cells = _span_means(cell_sums(np.stack(corners)), seconds, _SPANS)
+    cells = cell_sums(_span_means(np.stack(corners), seconds, _SPANS))
     channels = np.split(cells, np.cumsum(list(BINS.values()))[:-1], axis=-1)
     shape = _shape(_span_means(tracks.velocities, seconds, _SHAPE_SPANS))
     vectors = np.hstack([shape, *(_rooted(one.reshape(len(sides), -1)) for one in channels)])
@@ -81,7 +81,7 @@ def _mirrored_columns() -> NDArray[np.intp]:
     columns = np.arange(sum(CHANNELS.values()))
     shape, *parts = np.split(columns, np.cumsum(list(CHANNELS.values()))[:-1])
     turned = (
-        part.reshape(*_CELLS, -1)[:, :, ::-1, bins[name]].ravel()
+        part.reshape(*_GRID, -1)[:, :, ::-1, bins[name]].ravel()
         for name, part in zip(BINS, parts, strict=True)
     )
     return np.concatenate([shape, *turned])

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.tracks.histograms import LATTICE, summed_histograms
+from wildact.features.tracks.histograms import LATTICE, halved, summed_histograms
 from wildact.motion.flow import Step
 
 # The slowest quarter of the points shows how far the flow and the camera's model can be trusted.
@@ -40,14 +40,15 @@ class Slice:
 
     @classmethod
     def of(cls, step: Step, still_speed: float) -> Self:
-        velocity = _halved(step.residual) / np.float32(step.seconds)
+        picture = np.asarray(cv2.pyrDown(step.frame.left), np.uint8)
+        velocity = halved(step.residual) / np.float32(step.seconds)
         return cls(
             step.frame.index,
             step.seconds,
-            _halved(step.flow),
+            halved(step.flow),
             velocity,
-            _trust(step.frame.left),
-            summed_histograms(step.frame.left, velocity, still_speed),
+            _trust(picture),
+            summed_histograms(picture, velocity, still_speed),
         )
 
 
@@ -65,8 +66,8 @@ class Tracks:
 def follow_lattice(slices: Sequence[Slice]) -> Tracks:
     """A track from the middle of each lattice square of the first frame."""
     rows, columns = (2 * side // LATTICE for side in slices[0].flow.shape[:2])
-    points = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))).astype(np.float32)
-    points = (points + 0.5) * LATTICE - 0.5
+    squares = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows)))
+    points = ((squares + 0.5) * LATTICE - 0.5).astype(np.float32)
     positions, velocities = [], []
     for piece in slices:
         positions.append(points.reshape(-1, 2))
@@ -94,14 +95,9 @@ def choose(weights: NDArray, most: int, phase: float) -> NDArray[np.intp]:
 
 
 def _trust(picture: NDArray[np.uint8]) -> NDArray[np.float32]:
-    eigenvalues = cv2.cornerMinEigenVal(cv2.pyrDown(picture), 3)[::2, ::2].ravel()
+    eigenvalues = cv2.cornerMinEigenVal(picture, 3)[::2, ::2].ravel()
     strengths = np.sqrt(np.maximum(eigenvalues, 0))
     return np.clip(strengths / _CORNER_STRENGTH, _LEAST_TRUST, 1, dtype=np.float32)
-
-
-def _halved(field: NDArray[np.float32]) -> NDArray[np.float32]:
-    halved = cv2.resize(field, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.asarray(halved, np.float32)
 
 
 def _sample(field: NDArray[np.float32], points: NDArray[np.float32]) -> NDArray:
