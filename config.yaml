@@ -164,8 +164,8 @@ interest_points:
 # Hadfield's histograms of motion, and `hof`.
 motion3d:
   # A region's side and duration. Make the side about half an actor's height.
-  size: 0.25
-  seconds: 0.33
+  size: 0.2
+  seconds: 0.47
   # spherical: bins of equal angle. equal_area: bins of equal area on the sphere.
   # printed: the paper's equation 7 as printed, which cannot tell a motion from its opposite.
   angles: spherical
@@ -213,9 +213,9 @@ tracks:
   # The optical flow, from quickest to slowest: coarse, medium, sharp or fine.
   flow: sharp
   # How long each point is followed. Raise it for slow movements.
-  seconds: 0.4
+  seconds: 0.65
   # Sides of the squares described around the points, in pixels. Each track takes one in turn.
-  patches: [16, 24, 32, 48]
+  patches: [24, 36, 48, 60]
   # The most tracks for each second of video. Disk and encoding time grow in proportion.
   per_second: 1500
   # Points that move more slowly against the background, in pixels a second, are seldom chosen.
@@ -273,7 +273,7 @@ encodings:
     # Words (up to 40000) or Gaussians. It is reduced, with a note, when features are too few.
     size: 1000
     # Keep at most this many principal components of each channel; null leaves it as it is.
-    dimensions: null
+    dimensions: 32
     # Measure distances in Mahalanobis' way, so that faint directions count as much as strong ones.
     whiten: true
     # Append x, y and time to each descriptor, each weighing this many average components.
@@ -283,17 +283,17 @@ encodings:
     # Take square roots, so that a burst of one pattern does not drown the rest.
     root: true
     # Add each feature's mirror image. Turn it off if left and right tell your classes apart.
-    mirror: false
+    mirror: true
   # Shapovalova's bag of words.
   hog3d_words:
     method: words
     size: 4000
-    dimensions: 64
-    whiten: false
+    dimensions: 40
+    whiten: true
     position: 0
-    blocks: [[1, 1, 1]]
+    blocks: [[1, 1, 1], [1, 3, 1]]
     root: true
-    mirror: false
+    mirror: true
   fisher:
     method: fisher
     size: 64
@@ -306,8 +306,8 @@ encodings:
   # Small, because it is kept for every candidate region of every clip.
   evidence:
     method: fisher
-    size: 8
-    dimensions: 16
+    size: 4
+    dimensions: 8
     whiten: true
     position: 0
     blocks: [[1, 1, 1]]
@@ -341,7 +341,7 @@ classifiers:
     method: svm
     kernel: linear
     loss: squares
-    c: [0.5, 2, 8, 32]
+    c: [0.125, 0.5, 2, 8, 32, 128]
     gamma: [1]
     folds: 5
   # rbf for short vectors, such as a network's embedding, and linear for long ones.
@@ -349,8 +349,8 @@ classifiers:
     method: svm
     kernel: mixed
     loss: squares
-    c: [0.5, 2, 8, 32]
-    gamma: [0.25, 0.5, 1, 2]
+    c: [0.125, 0.5, 2, 8, 32, 128]
+    gamma: [0.5, 1, 2]
     folds: 5
 
   # Shapovalova's three linear classifiers. This one also picks a region in each clip, and asks
@@ -361,11 +361,12 @@ classifiers:
     c1: 100
     # The weight of that likeness, as C2 × (clips in a class - 1) / C1. Cross-validation on the
     # training clips chooses among these; each costs one fit a fold.
-    similarity: [0, 0.3, 3]
+    similarity: [0.01, 0.1, 1]
     # The penalty on regions that look like other classes'; 1 weighs it as much as the likeness.
     contrast: 0
     # How much a candidate's own actor score, from 0 to 1, adds to it. The margin is 1.
-    prior_weight: 0
+    # Raise it if the evidence strays from the actor; 0 leaves the choice to the labels alone.
+    prior_weight: 0.3
     # For choosing the similarity and calibrating probabilities; 0 does neither.
     folds: 3
     # Classes up to this many clips use dual decomposition, whose tables grow with the square.
@@ -376,6 +377,13 @@ classifiers:
     iterations: 150
   # The same without the likeness, and without regions.
   lsvm: {<<: *sclsvm, method: lsvm, similarity: [0]}
-  global: {<<: *sclsvm, method: global, similarity: [0]}
+  global: {<<: *sclsvm, method: global, similarity: [0], iterations: 500}
   # Picks the box for a label that another classifier gave.
-  evidence: {<<: *sclsvm, c1: 1, similarity: [0.3], prior_weight: 2, folds: 0}
+  evidence:
+    <<: *sclsvm
+    c1: 1
+    similarity: [0.3]
+    prior_weight: 1
+    folds: 0
+    largest_decomposed: 40
+    iterations: 40

@@ -1,6 +1,7 @@
 """Gather a run's results into the report."""
 
 import platform
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -37,7 +38,7 @@ def experiment(name: str, files: dict[str, Path], description: str) -> Experimen
 
 
 def clip_files(fields: dict, files: dict[str, Path]) -> ClipFiles:
-    clip = Clip(**fields | {"source": Source(**fields["source"])})
+    clip = replace(Clip(**fields), source=Source(**fields["source"]))
     named = [files.pop(name, None) for name in ("footage", "calibration", "scene_flow")]
     candidates = {"objectness" if name == "regions" else name: files[name] for name in files}
     return ClipFiles(clip, named[0], named[1], named[2], candidates)

@@ -133,7 +133,7 @@ class ClipTasks:
         args: dict[str, Any] = {"module": kind.module, "variant": kind.variant}
         args["settings"] = list(self._sections("working", *kind.sections).values())
         if kind.pretrained:
-            args["model_stamp"] = file_stamp(self._settings[kind.sections[0]]["model"])
+            args["models"] = [file_stamp(self._settings[name]["model"]) for name in kind.sections]
         seconds = kind.seconds * self.facts.frames / 30
         memory_mb = 3000 if kind.pretrained else 700
         return self._task(name, rule, inputs, args, seconds, memory_mb, kind_name, (kind.module,))

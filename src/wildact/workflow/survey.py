@@ -12,7 +12,7 @@ from wildact.workflow.folder import write_if_changed
 
 @dataclass(frozen=True)
 class Facts:
-    """`stereo` is None for a file that cannot be read. The size is one view's; `frames` is a guess."""
+    """`stereo` is None for an unreadable file. The size is one view's; `frames` is a guess."""
 
     signature: str
     stereo: bool | None

@@ -45,7 +45,7 @@ FEATURES = {
     "motion3d_upright": Kind("wildact.features.motion3d.upright", (), 0.1, stereo=True),
     "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 0.05, "wildact.features.hog3d"),
     "tracks": Kind(_TRACKS, ("tracks",), 0.25, _TRACKS),
-    "network": Kind("wildact.features.network", ("network",), 0.5, pretrained=True),
+    "network": Kind("wildact.features.network", ("network", "people"), 0.55, pretrained=True),
 }
 
 CANDIDATES = {
