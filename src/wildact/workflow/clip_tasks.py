@@ -61,6 +61,7 @@ class ClipTasks:
             * self.facts.frames
             * min(self.facts.pixels, self._settings["scene_flow"]["max_pixels"]),
             memory_mb=1000,
+            kind="uncalibrated" if generic_rig else "all",
         )
 
     def interest_points(self, generic_rig: bool = False) -> Task:

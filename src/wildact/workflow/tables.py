@@ -27,18 +27,24 @@ _MOTION_MIRROR = "wildact.features.motion3d.variants"
 _TRACKS = "wildact.features.tracks.describe"
 
 
-def _hadfield(variant: str, mirror: str | None = None, generic_rig: bool = False) -> Kind:
+def _hadfield(variant: str, generic_rig: bool = False) -> Kind:
     module = "wildact.features.motion3d.describe"
     return Kind(
-        module, ("motion3d",), 0.05, mirror, (variant,), stereo=True, generic_rig=generic_rig
+        module,
+        ("motion3d",),
+        0.05,
+        _MOTION_MIRROR,
+        (variant,),
+        stereo=True,
+        generic_rig=generic_rig,
     )
 
 
 FEATURES = {
     "hof": Kind("wildact.features.hof", ("interest_points", "motion3d"), 0.2, _MOTION_MIRROR),
-    "motion3d_uncalibrated": _hadfield("motion3d_uncalibrated", _MOTION_MIRROR, generic_rig=True),
-    "motion3d_unnormalised": _hadfield("motion3d_unnormalised", _MOTION_MIRROR),
-    "motion3d": _hadfield("motion3d", _MOTION_MIRROR),
+    "motion3d_uncalibrated": _hadfield("motion3d_uncalibrated", generic_rig=True),
+    "motion3d_unnormalised": _hadfield("motion3d_unnormalised"),
+    "motion3d": _hadfield("motion3d"),
     "motion3d_roll": _hadfield("motion3d_roll"),
     "motion3d_pitch": _hadfield("motion3d_pitch"),
     "motion3d_pca": _hadfield("motion3d_pca"),
