@@ -28,7 +28,7 @@ _NOISE = 0.25
 _DEPTH_LEVELS = 255
 
 # A frame's number, and (rows, columns, C): its grey level and, if C is 2, its depth.
-Layer = tuple[int, NDArray[np.float32]]
+Layer = tuple[int, NDArray]
 
 
 def layer(frame: int, grey: NDArray, parallax: NDArray | None = None) -> Layer:
@@ -82,12 +82,11 @@ def _gradients(window: Sequence[Layer], at: int, four: bool) -> list[list[NDArra
     if not four or len(gradients) == 1:
         return gradients
     grey, depth = gradients
-    return [
-        [*grey, sum(i * d / (d * d + _FLAT_DEPTH**2) for i, d in zip(grey, depth, strict=True))]
-    ]
+    terms = [i * d / (d * d + _FLAT_DEPTH**2) for i, d in zip(grey, depth, strict=True)]
+    return [[*grey, np.sum(terms, axis=0)]]
 
 
-def _products(gradients: list[list[NDArray]]) -> NDArray[np.float32]:
+def _products(gradients: list[list[NDArray]]) -> NDArray:
     """(rows, columns, 6, 10 or 12): the upper triangle of each gradient's g gᵀ."""
     pairs = (pair for parts in gradients for pair in combinations_with_replacement(parts, 2))
     return cv2.merge([a * b for a, b in pairs])

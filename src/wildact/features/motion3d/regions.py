@@ -26,7 +26,7 @@ class RegionVectors:
     vectors: NDArray[np.float32]
     subregion: NDArray[np.uint8]
     starts: NDArray[np.intp]
-    unit: NDArray[np.float32]
+    unit: NDArray
 
 
 def gather(

@@ -33,6 +33,11 @@ def cell_nodes(grid: Viewport, lattice: Lattice) -> NDArray[np.intp]:
     return np.ravel_multi_index(nodes, lattice.shape)
 
 
+def picture_unit(lattice: Lattice, position: NDArray) -> NDArray:
+    """(N,): the picture's size at the depth of (N, 3) positions, in the rig's unit."""
+    return np.abs(position[:, 2]) * picture_size(lattice.viewport) / lattice.rectification.fx
+
+
 def stereo_maps(
     footage: Footage, fields: Iterable[SceneFlow], working: WorkingSettings, keep_camera: bool
 ) -> Iterator[MotionMap]:
@@ -43,14 +48,13 @@ def stereo_maps(
 
 
 def _stereo_map(field: SceneFlow, nodes: NDArray[np.intp], keep_camera: bool) -> MotionMap:
-    lattice = field.lattice
     used = np.take(field.trusted if keep_camera else field.trusted & field.moving, nodes)
     position, own = field.at_nodes(nodes[used])
     seen = field.seen_velocity(position, own) if keep_camera else own
 
     velocity = np.zeros((*nodes.shape, 3), np.float32)
     speed, unit = np.zeros((2, *nodes.shape), np.float32)
-    unit[used] = np.abs(position[:, 2]) * picture_size(lattice.viewport) / lattice.rectification.fx
+    unit[used] = picture_unit(field.lattice, position)
     velocity[used] = seen / (unit[used, None] * field.seconds)
     speed[used] = np.linalg.norm(own, axis=1) / (unit[used] * field.seconds)
     return MotionMap(field.frame, velocity, speed, unit)

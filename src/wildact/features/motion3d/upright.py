@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from wildact.features.interest_points.points import Points, PointsByFrame
 from wildact.features.local import LocalFeatures
 from wildact.features.motion3d.maps import picture_size
-from wildact.features.motion3d.stereo_maps import working_frames
+from wildact.features.motion3d.stereo_maps import picture_unit, working_frames
 from wildact.geometry.scene_flow.field import SceneFlow
 from wildact.geometry.scene_flow.ground import ground_plane
 from wildact.geometry.scene_flow.lattice import transform
@@ -24,11 +24,15 @@ from wildact.streams import windows
 from wildact.video.footage import Footage
 
 # Each channel's radius in pictures, and its reach in seconds before and after the point.
-_SCALES = {"limb": (0.1, 0.27), "body": (0.4, 0.13), "phrase": (0.25, 0.53)}
+_SCALES = {"limb": (0.1, 0.27), "body": (0.2, 0.27)}
 _BANDS, _SPANS = 4, 3
 _UP, _DOWN, _FORWARD, _BACK, _ACROSS, _OUTWARD, _INWARD = range(7)
 _PARTS = 7
 _CLOUD_POINTS = 200
+_UNTHINNED = 0.025
+_SPEED_WEIGHT = 0.5
+# The columns of the samples, after their position.
+_U, _V, _W, _TIME, _AREA = range(3, 8)
 
 CHANNELS = dict.fromkeys(_SCALES, _BANDS * _SPANS * _PARTS + 2)
 
@@ -80,36 +84,29 @@ def _clouds(fields: Iterable[SceneFlow], wanted: set[int]) -> Iterator[Cloud]:
 
 
 def _descriptors(window: Sequence[Cloud], at: int, points: Points) -> NDArray[np.float16]:
+    """Each channel: the shares of its bins, the mean speed, and the point's height."""
     here = window[at]
-    centres, _ = here.field.sample(points.x, points.y)
-    unit = np.abs(centres[:, 2]) * picture_size(here.field.lattice.viewport)
-    unit /= here.field.lattice.rectification.fx
     level = _levelling(ground_plane(here.field))
-    centres = transform(level, centres)
-    to_level = level @ here.pose
-    samples = np.concatenate(
-        [
-            np.column_stack(
-                [
-                    transform(to_level, cloud.position),
-                    cloud.velocity @ to_level[:3, :3].T,
-                    np.full((len(cloud.position), 2), (cloud.time - here.time, cloud.area)),
-                ]
-            )
-            for cloud in window
-        ]
-    )
-    channels = []
+    position, _ = here.field.sample(points.x, points.y)
+    centres, unit = transform(level, position), picture_unit(here.field.lattice, position)
+    samples = np.concatenate([_samples(cloud, level @ here.pose, here.time) for cloud in window])
+    columns = []
     for radius, seconds in _SCALES.values():
-        near = samples[np.abs(samples[:, 6]) <= seconds]
-        sums, mass = _sums(near, centres, unit, radius, seconds)
-        total = np.maximum(sums.sum(axis=1), 1e-30)
-        channels += [
-            np.sqrt(sums / total[:, None]),
-            0.5 * np.sqrt(total / np.maximum(mass, 1e-30)),
-            centres[:, 2] / unit,
-        ]
-    return np.column_stack(channels).astype(np.float16)
+        near = samples[np.abs(samples[:, _TIME]) <= seconds]
+        # A wide or long region holds many samples, and needs only some of them.
+        near = np.ascontiguousarray(near[:: max(round(radius * seconds / _UNTHINNED), 1)])
+        sums, area = _sums(near, centres, unit, radius, seconds)
+        total = sums.sum(axis=1)
+        shares = sums / np.maximum(total, 1e-30)[:, None]
+        speed = total / np.maximum(area, 1e-30)
+        columns += [np.sqrt(shares), _SPEED_WEIGHT * np.sqrt(speed), centres[:, 2] / unit]
+    return np.column_stack(columns).astype(np.float16)
+
+
+def _samples(cloud: Cloud, axes: NDArray, now: float) -> NDArray[np.float64]:
+    """(M, 8): position and velocity in the given axes, time from now, and area."""
+    shared = np.full((len(cloud.position), 2), (cloud.time - now, cloud.area))
+    return np.hstack([transform(axes, cloud.position), cloud.velocity @ axes[:3, :3].T, shared])
 
 
 def _levelling(plane: NDArray) -> NDArray[np.float64]:
@@ -124,38 +121,58 @@ def _levelling(plane: NDArray) -> NDArray[np.float64]:
 def _sums(
     samples: NDArray, centres: NDArray, unit: NDArray, radius: float, seconds: float
 ) -> tuple:
-    """`samples` is (M, 8): position, velocity, time and area."""
-    sums, mass = np.zeros((len(centres), _BANDS, _SPANS, _PARTS)), np.zeros(len(centres))
-    weights, parts = np.empty(len(samples)), np.empty(_PARTS)
+    """Each point's bins, and the area of moving surface in its upright cylinder."""
+    sums, area = np.zeros((len(centres), _BANDS, _SPANS, _PARTS)), np.zeros(len(centres))
+    offsets, weights = np.empty((len(samples), 3)), np.empty(len(samples))
+    parts = np.empty(_PARTS)
     for n in range(len(centres)):
-        scale = 1 / (radius * unit[n])
-        hx = hy = 0.0
-        for m in range(len(samples)):
-            x, y = (samples[m, 0] - centres[n, 0]) * scale, (samples[m, 1] - centres[n, 1]) * scale
-            z = (samples[m, 2] - centres[n, 2]) * scale
-            weights[m] = samples[m, 7] * max(1 - x * x - y * y, 0.0) * (abs(z) < 1)
-            w = weights[m] * (1 - abs(z)) * (1 - abs(samples[m, 6]) / seconds)
-            hx += w * samples[m, 3]
-            hy += w * samples[m, 4]
-        length = np.sqrt(hx * hx + hy * hy) + 1e-30
-        hx, hy = hx / length, hy / length
+        heading = _survey(samples, centres[n], radius * unit[n], seconds, offsets, weights)
         for m in range(len(samples)):
             if weights[m] == 0:
                 continue
-            x, y = (samples[m, 0] - centres[n, 0]) * scale, (samples[m, 1] - centres[n, 1]) * scale
-            u, v, w = samples[m, 3], samples[m, 4], samples[m, 5]
-            along, outward = u * hx + v * hy, (u * x + v * y) / np.sqrt(x * x + y * y + 0.05)
-            parts[_UP], parts[_DOWN] = max(w, 0.0), max(-w, 0.0)
-            parts[_FORWARD], parts[_BACK] = max(along, 0.0), max(-along, 0.0)
-            parts[_ACROSS] = abs(u * hy - v * hx)
-            parts[_OUTWARD], parts[_INWARD] = max(outward, 0.0), max(-outward, 0.0)
-            a = ((samples[m, 2] - centres[n, 2]) * scale + 1) / 2 * (_BANDS - 1)
-            b = (samples[m, 6] / seconds + 1) / 2 * (_SPANS - 1)
-            i, j = min(int(a), _BANDS - 2), min(int(b), _SPANS - 2)
-            mass[n] += weights[m]
-            for di in range(2):
-                for dj in range(2):
-                    share = weights[m] / unit[n] * (1 - abs(a - i - di)) * (1 - abs(b - j - dj))
+            _split(samples[m], offsets[m], heading, parts)
+            band = (offsets[m, 2] + 1) / 2 * (_BANDS - 1)
+            span = (samples[m, _TIME] / seconds + 1) / 2 * (_SPANS - 1)
+            low, early = min(int(band), _BANDS - 2), min(int(span), _SPANS - 2)
+            area[n] += weights[m]
+            for i in range(low, low + 2):
+                for j in range(early, early + 2):
+                    share = weights[m] / unit[n] * max((1 - abs(band - i)) * (1 - abs(span - j)), 0)
                     for k in range(_PARTS):
-                        sums[n, i + di, j + dj, k] += share * parts[k]
-    return sums.reshape(len(centres), -1), mass
+                        sums[n, i, j, k] += share * parts[k]
+    return sums.reshape(len(centres), -1), area
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _survey(
+    samples: NDArray,
+    centre: NDArray,
+    radius: float,
+    seconds: float,
+    offsets: NDArray,
+    weights: NDArray,
+) -> tuple[float, float]:
+    """Fill in each sample's offset, in radii, and weight. Returns their mean level direction."""
+    east = north = 0.0
+    for m in range(len(samples)):
+        for axis in range(3):
+            offsets[m, axis] = (samples[m, axis] - centre[axis]) / radius
+        x, y, z = offsets[m, 0], offsets[m, 1], offsets[m, 2]
+        weights[m] = samples[m, _AREA] * max(1 - x * x - y * y, 0.0) * (abs(z) < 1)
+        central = weights[m] * (1 - abs(z)) * (1 - abs(samples[m, _TIME]) / seconds)
+        east += central * samples[m, _U]
+        north += central * samples[m, _V]
+    length = np.sqrt(east * east + north * north) + 1e-30
+    return east / length, north / length
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _split(sample: NDArray, offset: NDArray, heading: tuple[float, float], parts: NDArray) -> None:
+    u, v, w = sample[_U], sample[_V], sample[_W]
+    along = u * heading[0] + v * heading[1]
+    # Near the axis, outward has no meaning and fades.
+    outward = (u * offset[0] + v * offset[1]) / np.sqrt(offset[0] ** 2 + offset[1] ** 2 + 0.05)
+    parts[_UP], parts[_DOWN] = max(w, 0.0), max(-w, 0.0)
+    parts[_FORWARD], parts[_BACK] = max(along, 0.0), max(-along, 0.0)
+    parts[_ACROSS] = abs(u * heading[1] - v * heading[0])
+    parts[_OUTWARD], parts[_INWARD] = max(outward, 0.0), max(-outward, 0.0)

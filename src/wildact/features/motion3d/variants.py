@@ -56,7 +56,10 @@ def describe_maps(
 
 
 def descriptors(regions: RegionVectors, variant: Variant, angles: Angles) -> NDArray[np.float32]:
-    """(N, 144), or (N, 36) for flat motion, which has no ψ."""
+    """(N, 144), or (N, 36) for flat motion, which has no ψ.
+
+    Values are square roots, so that one fast limb does not drown the rest of its region.
+    """
     histogram = histograms(regions, variant.axes(regions), angles)
     if variant.cycled:
         histogram = strongest_first(histogram)

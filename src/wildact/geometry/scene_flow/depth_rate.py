@@ -45,7 +45,7 @@ def parallax_change(steps: Sequence[Step], at: int) -> NDArray[np.float32]:
 
 def _tracks(
     steps: Sequence[Step], at: int, rows: NDArray, columns: NDArray, prior: NDArray
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+) -> tuple[NDArray, NDArray]:
     """(frames, N) parallax along each node's track, less the camera's part, and its precision."""
     here = steps[at]
     values, weights = np.zeros((2, len(steps), len(rows)), np.float32)

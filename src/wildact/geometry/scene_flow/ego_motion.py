@@ -5,46 +5,65 @@ import numpy as np
 import poselib
 from numpy.typing import NDArray
 
+from wildact.geometry.scene_flow.lattice import Lattice, transform
 from wildact.geometry.scene_flow.views import View
 
 # One corner is taken from each cell, so that the background outvotes a well-textured actor.
 _CELLS = 120
 _MIN_CORNERS = 12
 _INLIER_PX = 1.0
+_LEVELS = 3
+_WELL_TRACKED = 0.75
 
 
 def camera_motion(view: View, following: View) -> NDArray[np.float64]:
     """(4, 4), from this frame's left camera to the next one's. No motion, if too little is seen."""
-    lattice, step = view.lattice, view.lattice.step
-    nodes = _corners(view)
-    if len(nodes[0]) < _MIN_CORNERS:
+    lattice, nodes = view.lattice, _corners(view)
+    points = np.column_stack([lattice.pixels[nodes], view.parallax[nodes]])
+    if len(points) < _MIN_CORNERS:
         return np.eye(4)
-    start = lattice.pixels[nodes]
+    motion, inliers = _pose(lattice, points, _track(view, following, points, points, _LEVELS))
+    if inliers < _WELL_TRACKED * len(points):
+        # Fast, near corners are lost from a standing start, and they fix the translation best.
+        expected = transform(lattice.warp(motion), points)
+        second, more = _pose(lattice, points, _track(view, following, points, expected, 1))
+        return second if more > inliers else motion
+    return motion
+
+
+def _track(view: View, following: View, points: NDArray, guess: NDArray, levels: int) -> NDArray:
+    """(N, 2) rectified pixels in the next frame; NaN where a corner is lost."""
+    step = view.lattice.step
     end, found, _ = cv2.calcOpticalFlowPyrLK(
-        view.coarse, following.coarse, start / step, None, winSize=(8, 8), maxLevel=3
+        view.coarse,
+        following.coarse,
+        points[:, :2] / step,
+        guess[:, :2] / step,
+        winSize=(8, 8),
+        maxLevel=levels,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
-    found = found.ravel().astype(bool)
-    points = np.column_stack([start, view.parallax[nodes]]).astype(np.float64)
-    r = lattice.rectification
-    camera = {
-        "model": "PINHOLE",
-        "width": r.width,
-        "height": r.height,
-        "params": [r.fx, r.fy, r.cx, r.cy],
-    }
-    unit = abs(r.baseline)
+    return np.where(found, end * step, np.nan).astype(np.float64)
+
+
+def _pose(lattice: Lattice, points: NDArray, ends: NDArray) -> tuple[NDArray[np.float64], int]:
+    """The motion that most corners agree on, and how many do."""
+    r, found = lattice.rectification, np.isfinite(ends[:, 0])
+    motion, unit = np.eye(4), abs(r.baseline)
+    if found.sum() < _MIN_CORNERS:
+        return motion, 0
     estimate, report = poselib.estimate_absolute_pose(
-        end[found].astype(np.float64) * step,
-        lattice.positions(points[found]) @ r.rotation / unit,
-        camera,
-        {"max_reproj_error": _INLIER_PX, "min_iterations": 15, "max_iterations": 300},
+        ends[found],
+        lattice.positions(points[found].astype(np.float64)) @ r.rotation / unit,
+        poselib.Camera("PINHOLE", [r.fx, r.fy, r.cx, r.cy], r.width, r.height),
+        {"max_reproj_error": _INLIER_PX, "min_iterations": 15, "max_iterations": 500},
         {"loss_scale": _INLIER_PX / 4, "max_iterations": 10},
     )
-    motion = np.eye(4)
-    if report["num_inliers"] >= _MIN_CORNERS:
-        motion[:3, :3] = r.rotation @ estimate.R @ r.rotation.T
-        motion[:3, 3] = r.rotation @ estimate.t * unit
-    return motion
+    if report["num_inliers"] < _MIN_CORNERS:
+        return motion, 0
+    motion[:3, :3] = r.rotation @ estimate.R @ r.rotation.T
+    motion[:3, 3] = r.rotation @ estimate.t * unit
+    return motion, report["num_inliers"]
 
 
 def _corners(view: View) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -52,8 +71,8 @@ def _corners(view: View) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     strength = cv2.cornerMinEigenVal(view.coarse, 3) * view.matched
     side = max(round(np.sqrt(strength.size / _CELLS)), 2)
     down, across = strength.shape[0] // side, strength.shape[1] // side
-    cells = strength[: down * side, : across * side].reshape(down, side, across, side)
-    cells = cells.transpose(0, 2, 1, 3).reshape(down, across, side * side)
+    blocks = strength[: down * side, : across * side].reshape(down, side, across, side)
+    cells = blocks.transpose(0, 2, 1, 3).reshape(down, across, side * side)
     row, column = np.nonzero(cells.max(axis=2) > 1e-5)
     best = cells.argmax(axis=2)[row, column]
     return row * side + best // side, column * side + best % side

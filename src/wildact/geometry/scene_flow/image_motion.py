@@ -75,22 +75,22 @@ def image_motion(view: View, following: View, camera: NDArray, expected: NDArray
 def _in_view(lattice: Lattice, flow: NDArray) -> NDArray[np.bool_]:
     """The nodes that are clear of the picture's edge, both now and after the flow."""
     seen = lattice.seen[0]
-    both = seen & cv2.remap(seen, (lattice.pixels + flow) / lattice.step, None, cv2.INTER_NEAREST)
-    return cv2.erode(both, np.ones((5, 5), np.uint8)).view(bool)
+    after = cv2.remap(seen, (lattice.pixels + flow) / lattice.step, None, cv2.INTER_NEAREST)
+    return cv2.erode(cv2.bitwise_and(seen, after), np.ones((5, 5), np.uint8)).view(bool)
 
 
 def _first_two(channels: NDArray) -> NDArray:
     return cv2.merge(cv2.split(channels)[:2])
 
 
-def _mismatch(view: View, following: View, flow: NDArray) -> NDArray[np.float32]:
+def _mismatch(view: View, following: View, flow: NDArray) -> NDArray:
     """The local mean difference between the coarse picture and the next one, drawn back by flow."""
     target = (view.lattice.pixels + flow) / view.lattice.step
     drawn = cv2.remap(following.coarse, target, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return cv2.boxFilter(cv2.absdiff(view.coarse, drawn), cv2.CV_32F, (3, 3))
 
 
-def _contrast(picture: NDArray) -> NDArray[np.float32]:
+def _contrast(picture: NDArray) -> NDArray:
     """The local mean gradient, in grey levels a node."""
     gradients = (cv2.Sobel(picture, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     return cv2.blur(cv2.magnitude(*gradients), (3, 3))

@@ -104,7 +104,7 @@ def _add_paths(
 
 
 def _choose(
-    total: NDArray[uint8], low: int, height: int, width: int
+    total: NDArray, low: int, height: int, width: int
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """The least sum, placed between its neighbours by two lines of equal slope."""
     winner, below, above, agreed = _winners(total, low, height, width)[:, :, :width]
@@ -128,11 +128,11 @@ def _winners(total: NDArray, low: int, height: int, width: int) -> NDArray:
                 best[x] = min(best[x], key)
                 best_right[start + x] = min(best_right[start + x], key)
         for x in range(width):
-            k, least = np.int64(best[x] & 0xFF), np.int64(best[x] >> 8)
-            found[0, y, x] = k
-            if 0 < k < count - 1 and 0 <= x - low - k < width:
-                found[1, y, x] = total[np.uint64(k - 1), y, x] - least
-                found[2, y, x] = total[np.uint64(k + 1), y, x] - least
-                theirs = np.int64(best_right[np.uint64(count - 1 - k + x)] & 0xFF)
-                found[3, y, x] = abs(theirs - k) <= 1
+            won, least = np.int64(best[x] & 0xFF), np.int64(best[x] >> 8)
+            found[0, y, x] = won
+            if 0 < won < count - 1 and 0 <= x - low - won < width:
+                found[1, y, x] = total[np.uint64(won - 1), y, x] - least
+                found[2, y, x] = total[np.uint64(won + 1), y, x] - least
+                theirs = np.int64(best_right[np.uint64(count - 1 - won + x)] & 0xFF)
+                found[3, y, x] = abs(theirs - won) <= 1
     return found

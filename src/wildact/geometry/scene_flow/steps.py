@@ -22,7 +22,7 @@ class Links:
     that the camera's motion causes. valid: (rows, columns), where a track may follow it.
     """
 
-    offset: NDArray[np.float32]
+    offset: NDArray
     valid: NDArray[np.bool_]
 
 

@@ -52,7 +52,7 @@ def match(
     return disparity, eighths != _NO_MATCH
 
 
-def fill(parallax: NDArray[np.float32], matched: NDArray[np.bool_]) -> NDArray[np.float32]:
+def fill(parallax: NDArray[np.float32], matched: NDArray[np.bool_]) -> NDArray:
     """Give each gap the farther of its two ends in the row: most gaps are hidden background."""
     rows = np.flatnonzero(matched.any(axis=1))
     if not len(rows):

@@ -154,6 +154,6 @@ def _solve(window: NDArray, brightness: float) -> tuple[float, float, float]:
         sum_ee += w * e * e
     curvature = sum_gg - sum_g * sum_g / total + 1.0
     change = (sum_ge - sum_g * sum_e / total) / curvature
-    variance = max(sum_ee / total - (sum_e / total) ** 2 - change**2 * curvature / total, 0.0)
-    information = curvature / (variance + _GREY_NOISE**2) * (total / area) ** 2
-    return change, (sum_e - change * sum_g) / total, information
+    variance = float(sum_ee / total - (sum_e / total) ** 2 - change**2 * curvature / total)
+    information = curvature / (max(variance, 0.0) + _GREY_NOISE**2) * (total / area) ** 2
+    return float(change), float((sum_e - change * sum_g) / total), float(information)

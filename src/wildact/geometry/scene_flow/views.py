@@ -38,24 +38,28 @@ def stereo_views(frames: Iterable[Frame], lattice: Lattice) -> Iterator[View]:
     for frame in frames:
         assert frame.right is not None
         left, right = rectification.remap(frame.left, frame.right)
-        coarse = (cv2.pyrDown(left), cv2.pyrDown(right)) if step == 2 else (left, right)
+        coarse, coarse_right = _at_nodes(left, step), _at_nodes(right, step)
         if frame.time >= surveyed + _SURVEY_SECONDS or not len(found):
-            found, surveyed = stereo.survey(*coarse, lattice.side), frame.time
+            found, surveyed = stereo.survey(coarse, coarse_right, lattice.side), frame.time
             limits = stereo.search_range(found)
         if not anchored and len(found):
             lattice, anchored = _anchor(lattice, found * step), True
-        disparity, matched = stereo.match(*coarse, limits)
+        disparity, matched = stereo.match(coarse, coarse_right, limits)
         matched &= _in_both_views(lattice, disparity)
         parallax = np.maximum(
             stereo.fill(lattice.parallax(disparity * step), matched), MIN_PARALLAX
         )
-        yield View(lattice, frame.index, frame.time, left, right, coarse[0], parallax, matched)
+        yield View(lattice, frame.index, frame.time, left, right, coarse, parallax, matched)
+
+
+def _at_nodes(picture: NDArray, step: int) -> NDArray:
+    return cv2.pyrDown(picture) if step == 2 else picture
 
 
 def _in_both_views(lattice: Lattice, disparity: NDArray) -> NDArray[np.bool_]:
     x, y = cv2.split(lattice.pixels / lattice.step)
     left, right = lattice.seen
-    return (left & cv2.remap(right, x - disparity, y, cv2.INTER_NEAREST)).view(bool)
+    return np.logical_and(left, cv2.remap(right, x - disparity, y, cv2.INTER_NEAREST))
 
 
 def _anchor(lattice: Lattice, disparities: NDArray) -> Lattice:
