@@ -28,7 +28,7 @@ experiments:
     description: Track features, and 3D motion on stereo clips, as Fisher vectors
     features: [tracks]
     stereo_features: [motion3d_upright]
-    encoding: fisher
+    encoding: {tracks: fisher, motion3d_upright: small_fisher}
     classifier: linear_svm
     # The label comes from the classifier above, and the evidence for it from this one.
     evidence:
@@ -41,7 +41,7 @@ experiments:
     on_request: true
     features: [tracks, network]
     stereo_features: [motion3d_upright]
-    encoding: {tracks: fisher, motion3d_upright: fisher, network: mean}
+    encoding: {tracks: fisher, motion3d_upright: small_fisher, network: mean}
     classifier: mixed_svm
     evidence:
       features: [tracks]
@@ -294,7 +294,7 @@ encodings:
     blocks: [[1, 1, 1], [1, 3, 1]]
     root: true
     mirror: true
-  fisher:
+  fisher: &fisher
     method: fisher
     size: 64
     dimensions: 32
@@ -303,6 +303,8 @@ encodings:
     blocks: [[1, 1, 1]]
     root: true
     mirror: true
+  # For a kind with fewer features in a clip.
+  small_fisher: {<<: *fisher, size: 32}
   # Small, because it is kept for every candidate region of every clip.
   evidence:
     method: fisher

@@ -4,6 +4,7 @@ DATA holds jhmdb/ and stereo_actions/, each with its clips.csv. Run it on an idl
 """
 
 import argparse
+import os
 import shutil
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from wildact.video.glance import glance
 from wildact.workflow.timings import stage_costs
 
 IDT_YARDSTICKS = 8.0
+DESCRIBING = ("inspect_clip", "describe_video", "propose_regions")
 VARIANTS = ["hof", "motion3d"] + [
     f"motion3d_{name}" for name in ("uncalibrated", "unnormalised", "roll", "pitch", "pca")
 ]
@@ -60,8 +62,16 @@ def whole_run(data: Path, work: Path) -> None:
 
 
 def cross_validated(data: Path, work: Path) -> None:
-    train(work, "no-split", [row | {"split": None} for row in rows_of(data / "jhmdb/clips.csv")])
+    """Takes over the descriptors of `whole_run`, which are the same, and adds what they cost."""
+    shutil.rmtree(work / "no-split", ignore_errors=True)
+    shutil.copytree(work / "split/clips", work / "no-split/clips", copy_function=os.link)
+    costs = stage_costs(work / "split")
+    described = sum(costs[stage][1] for stage in costs if stage.startswith(DESCRIBING))
+    rows = [row | {"split": None} for row in rows_of(data / "jhmdb/clips.csv")]
+    sheet = write_sheet(work / "no-split.csv", rows)
+    rest = wildact("train", sheet.name, "--out", "no-split", cwd=work)
     print_stages(work / "no-split")
+    print(f"train, cross-validated: {described:.1f} CPU s to describe, then {rest}")
 
 
 def cores(data: Path, work: Path) -> None:

@@ -15,9 +15,9 @@ from wildact.workflow.task import Task
 # Measured CPU seconds. They size the jobs and the progress bar, and change no result.
 _PER_TASK = 0.01
 _PER_DECODED_PIXEL = 2e-9
-_CALIBRATION = 1.0
-_SCENE_FLOW_PER_PIXEL = 1e-7
-_POINTS_PER_FRAME = 0.002
+_CALIBRATION = 0.8
+_SCENE_FLOW_PER_PIXEL = 7e-8
+_POINTS_PER_FRAME = 0.0007
 _ENCODING_PER_FRAME = 0.001
 
 

@@ -48,8 +48,8 @@ FEATURES = {
     "motion3d_roll": _hadfield("motion3d_roll"),
     "motion3d_pitch": _hadfield("motion3d_pitch"),
     "motion3d_pca": _hadfield("motion3d_pca"),
-    "motion3d_upright": Kind("wildact.features.motion3d.upright", (), 0.1, stereo=True),
-    "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 0.05, "wildact.features.hog3d"),
+    "motion3d_upright": Kind("wildact.features.motion3d.upright", (), 0.05, stereo=True),
+    "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 0.1, "wildact.features.hog3d"),
     "tracks": Kind(_TRACKS, ("tracks",), 0.25, _TRACKS),
     "network": Kind("wildact.features.network", ("network", "people"), 0.55, pretrained=True),
 }
