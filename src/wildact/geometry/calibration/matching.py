@@ -68,7 +68,11 @@ def corners(picture: NDArray[np.uint8], count: int) -> NDArray[np.float32]:
     points = cv2.goodFeaturesToTrack(
         picture, count, _CORNER_QUALITY, spacing, mask=allowed, blockSize=7
     )
-    return np.empty((0, 2), np.float32) if points is None else np.asarray(points).reshape(-1, 2)
+    return (
+        np.empty((0, 2), np.float32)
+        if points is None
+        else np.asarray(points, np.float32).reshape(-1, 2)
+    )
 
 
 def follow(first: NDArray, second: NDArray, points: NDArray, guess: NDArray) -> NDArray:
