@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.errors import ClipRejected
 from wildact.features.local import Extent
 from wildact.geometry.calibration import paper
 from wildact.geometry.calibration.canvas import Canvas
@@ -12,6 +13,7 @@ from wildact.geometry.calibration.fitting import Fits, fit_shot
 from wildact.geometry.calibration.posterior import Belief, belief, settle
 from wildact.geometry.calibration.result import Calibration, FocalSource
 from wildact.geometry.calibration.survey import MIN_MATCHES, Shot
+from wildact.geometry.rectification import rectified_axes
 from wildact.geometry.rig import Rig, camera_matrix
 from wildact.settings.calibration import CalibrationSettings
 
@@ -73,6 +75,13 @@ def by_paper(
     matrix = camera_matrix(focal, *centre)
     pose = paper.relative_pose(fundamental, inliers, focal)
     rig = Rig(matrix, np.zeros(5), matrix, np.zeros(5), *pose)
+    try:
+        rectified_axes(rig)
+    except ClipRejected as reason:
+        raise ClipRejected(
+            f"the published method, at a focal length of {focal:.0f} px, puts one camera in front "
+            "of the other. Set calibration.method to bundle, or supply the rig's `calibration`"
+        ) from reason
     if focal_px:
         return Calibration(rig, focal, focal, "supplied")
     low, high = np.quantile(samples, [0.05, 0.95])

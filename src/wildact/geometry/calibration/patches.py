@@ -68,7 +68,9 @@ class Patches:
         descent = (slopes[:, :, None] * _GRID).reshape(len(points), 6, -1)
         descent -= descent.mean(axis=2, keepdims=True)
         descent -= (descent @ self._values[:, :, None]) * self._values[:, None]
-        covariance = np.linalg.inv(descent @ descent.mT + 1e-5 * np.eye(6)).astype(np.float32)
+        # In single precision, a patch on a straight edge can get a negative variance.
+        normal = np.matmul(descent, descent.mT, dtype=np.float64) + 1e-5 * np.eye(6)
+        covariance = np.linalg.inv(normal).astype(np.float32)
         self._solver = covariance @ descent
         self._variance = covariance[:, [2, 5], [2, 5]]
 
