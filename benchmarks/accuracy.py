@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from commands import configfile, wildact
+from commands import configfile, rows_of, wildact, write_sheet
 
 from wildact.evaluation.metrics import estimates
 from wildact.storage.artifact import read_artifact
@@ -37,14 +37,19 @@ def main() -> None:
     parser.add_argument("experiments", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--preset", help="hadfield2014 or shapovalova2012")
+    parser.add_argument("--every", type=int, default=1, help="take every n-th clip of each class")
     parser.add_argument("--cores", default="all")
     options = parser.parse_args()
     sheet = options.sheet.resolve()
     options.work.mkdir(parents=True, exist_ok=True)
 
+    boxes = sheet.with_name("boxes.csv")
+    if options.every > 1:
+        sheet = write_sheet(options.work.resolve() / "clips.csv", rows_of(sheet, options.every))
+
     print(f"| experiment | seed | {' | '.join(COLUMNS)} | left out |")
     for seed in options.seeds:
-        settings = {"dataset": sheet, "boxes": sheet.with_name("boxes.csv"), "seed": seed}
+        settings = {"dataset": sheet, "boxes": boxes, "seed": seed}
         files = [f"presets/{options.preset}.yaml"] if options.preset else []
         files.append(configfile(options.work, **settings).name)
         targets = [f"results/experiments/{name}/metrics.parquet" for name in options.experiments]

@@ -36,3 +36,4 @@ use rule inspect_clip as pack_model with:
         RESULTS / "experiments/{experiment}/model.wildact",
     log:
         RESULTS / "logs/pack_model/{experiment}.log",
+    localrule: True

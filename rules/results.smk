@@ -17,6 +17,7 @@ use rule inspect_clip as score_predictions with:
         RESULTS / "experiments/{experiment}/metrics.parquet",
     log:
         RESULTS / "logs/score_predictions/{experiment}.log",
+    localrule: True
 
 
 # The clips that were left out, and why.
@@ -27,6 +28,7 @@ use rule inspect_clip as list_rejected with:
         RESULTS / "rejected.parquet",
     log:
         RESULTS / "logs/list_rejected.log",
+    localrule: True
 
 
 # One offline page, with its tables and figures in report/.
