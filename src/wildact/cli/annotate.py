@@ -29,4 +29,5 @@ def write_annotated(path: Path, footage: Footage, verdict: Verdict, label: str |
             draw_caption(picture, f"{verdict.predicted} {verdict.probability:.0%}", colour)
             yield picture
 
-    write_video(path, pictures(), (len(footage.times) - 1) / float(footage.times[-1]))
+    seconds = float(footage.times[-1])
+    write_video(path, pictures(), (len(footage.times) - 1) / seconds if seconds else 1)

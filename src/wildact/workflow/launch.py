@@ -23,6 +23,8 @@ IN_CHECKOUT = not WORKFLOW_ROOT.is_relative_to(PACKAGE_ROOT)
 
 
 def launch(rule: str, results: Path, in_conda: bool, on_cluster: bool) -> str:
+    if in_conda and not IN_CHECKOUT:
+        sys.exit("error: --sdm conda needs a checkout of wildact, from which jobs get the library")
     variables = dict(ONE_THREAD)
     if IN_CHECKOUT:
         variables["PYTHONPATH"] = str(PACKAGE_ROOT.parent)

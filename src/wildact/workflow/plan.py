@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
+from wildact.dataset.clip import Clip
+from wildact.dataset.ids import folder_name
 from wildact.demo import script
 from wildact.errors import WildactError
 from wildact.settings.config import suggestion
@@ -22,12 +24,8 @@ class Plan:
     def __init__(self, study: Study) -> None:
         self.study = study
         self._demo = None if study.config.dataset else self._render_demo()
-        self._clips = {
-            clip.id: ClipTasks(clip, study.facts[clip.id], study.settings, self._demo)
-            for clip in study.dataset.clips
-        }
-        self._by_folder = {tasks.folder: tasks for tasks in self._clips.values()}
-        self._codebooks = Codebooks(study, self._clips)
+        self._by_folder = {folder_name(clip.id): clip for clip in study.dataset.clips}
+        self._clip_tasks: dict[str, ClipTasks] = {}
         self._experiments: dict[str, ExperimentTasks] = {}
 
     def everything(self) -> list[Task]:
@@ -36,7 +34,7 @@ class Plan:
 
     def task_of(self, path: str) -> Task:
         """`path` is under the results folder, and is one that a rule declares."""
-        if found := re.fullmatch(r"(clips/[^/]+)/(.+)\.parquet", path):
+        if found := re.fullmatch(r"clips/([^/]+)/(.+)\.parquet", path):
             return self._clip_task(*found.groups())
         if found := re.fullmatch(r"experiments/([^/]+)/(\w+)\.\w+", path):
             return getattr(self.experiment(found[1]), found[2])
@@ -56,8 +54,9 @@ class Plan:
 
     @cached_property
     def rejected(self) -> Task:
+        recipes = self.study.recipes
         described = {
-            clip: list(dict.fromkeys(t for r in self.study.recipes for t in tasks.described(r)))
+            clip: list(dict.fromkeys(t for r in recipes for t in tasks.described(r)))
             for clip, tasks in self._clips.items()
         }
         return Task(
@@ -97,6 +96,20 @@ class Plan:
         outputs = ["report.html", "stages.parquet"]
         return Task("build_report", outputs, inputs, args, seconds=10, memory_mb=2000)
 
+    @cached_property
+    def _clips(self) -> dict[str, ClipTasks]:
+        return {clip.id: self._tasks_of(clip) for clip in self.study.dataset.clips}
+
+    @cached_property
+    def _codebooks(self) -> Codebooks:
+        return Codebooks(self.study, self._clips)
+
+    def _tasks_of(self, clip: Clip) -> ClipTasks:
+        if clip.id not in self._clip_tasks:
+            facts = self.study.facts_of(clip)
+            self._clip_tasks[clip.id] = ClipTasks(clip, facts, self.study.settings, self._demo)
+        return self._clip_tasks[clip.id]
+
     def _pictured(self, clip: str) -> dict[str, Task]:
         made = upstream(self.rejected.inputs["clips"][clip], lambda _: True)
         named = {Path(task.outputs[0]).stem: task for task in made}
@@ -105,9 +118,9 @@ class Plan:
 
     def _clip_task(self, folder: str, name: str) -> Task:
         if folder not in self._by_folder:
-            clip = folder.removeprefix("clips/")
-            raise WildactError(f"the data set has no clip '{clip}'{suggestion(clip, self._clips)}")
-        tasks = self._by_folder[folder]
+            hint = suggestion(folder, self._by_folder)
+            raise WildactError(f"the data set has no clip '{folder}'{hint}")
+        tasks = self._tasks_of(self._by_folder[folder])
         if name.startswith("descriptors/"):
             return tasks.descriptors(name.removeprefix("descriptors/"))
         if name in ("regions", *CANDIDATES):

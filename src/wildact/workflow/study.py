@@ -29,14 +29,21 @@ class Study:
         self.results = Path(config.results).expanduser().absolute()
         if config.dataset is None:
             self.dataset, self.facts = self._demo()
-            claim(self.results)
         else:
             dataset = Path(config.dataset).expanduser()
             self.dataset = read_dataset(dataset, config.layout)
             if dataset.resolve() == self.results.resolve():
                 raise WildactError(f"{dataset} is the data set: choose another results folder")
-            claim(self.results)
-            self.facts = survey(self.dataset.clips, self.results / PRIVATE / "survey.json")
+        claim(self.results)
+
+    @cached_property
+    def facts(self) -> dict[str, Facts]:
+        return survey(self.dataset.clips, self.results / PRIVATE / "survey.json")
+
+    def facts_of(self, clip: Clip) -> Facts:
+        """One clip's target does not wait for ten thousand other videos to be opened."""
+        surveyed = "facts" in vars(self)
+        return (self.facts if surveyed else survey([clip]))[clip.id]
 
     @cached_property
     def settings(self) -> dict:
