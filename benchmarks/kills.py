@@ -48,17 +48,17 @@ def main() -> None:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        mean_wait = undisturbed.wall / options.kills_a_run
+        mean_wait = undisturbed.cpu / (os.cpu_count() or 1) / options.kills_a_run
         try:
-            process.wait(2 + chance.uniform(0, 2 * mean_wait) if kills < options.kills else None)
+            process.wait(1 + chance.uniform(0, 2 * mean_wait) if kills < options.kills else None)
         except subprocess.TimeoutExpired:
             # In turn the command alone, which leaves its jobs behind, and all its processes.
             (os.kill, os.killpg)[kills % 2](process.pid, signal.SIGKILL)
             process.wait()
             kills += 1
             found = contents(results)
-            if not found.items() <= expected.items():
-                sys.exit(f"kill {kills} left a file that differs")
+            if differing := [str(path) for path in found if found[path] != expected.get(path)]:
+                sys.exit(f"after kill {kills}, these differ: {', '.join(differing)}")
             print(
                 f"kill {kills}: all {len(found)} of {len(expected)} files so far are equal",
                 flush=True,

@@ -13,7 +13,6 @@ dependencies:
   - pillow>=11
   - pyarrow>=18
   - pydantic>=2.9
-  - python-calamine>=0.12
   - pyyaml>=6
   - scikit-learn>=1.6
   - scipy>=1.15
@@ -21,3 +20,4 @@ dependencies:
   - pip:
       - opencv-contrib-python-headless>=5
       - poselib>=2.0.5
+      - python-calamine>=0.12

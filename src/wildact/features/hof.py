@@ -55,7 +55,7 @@ def _flow_maps(
         own, flow = (
             cv2.resize(field, (grid.width, grid.height)) for field in (step.residual, step.flow)
         )
-        length = cv2.magnitude(*cv2.split(own))
+        length = magnitude(*cv2.split(own))
         moving = (length > _MIN_MOTION_PX).astype(np.float32)
         unit = np.ones_like(moving) if keep_camera else moving
         rate = unit / np.float32(picture_size(view) * step.seconds)

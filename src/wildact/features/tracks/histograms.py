@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.motion.magnitude import magnitude
+
 # Histograms are kept for squares of this many pixels, which is 2 x 2 pixels of a halved picture.
 LATTICE = 4
 # A patch has this many cells along each side.
@@ -33,7 +35,7 @@ def summed_histograms(
     picture: (H, W), the halved picture, with even sides. velocity: (H, W, 2).
     """
     across, down = cv2.split(velocity)
-    moving = cv2.magnitude(across, down) > still_speed
+    moving = magnitude(across, down) > still_speed
     still = np.float32(_STILL_WEIGHT * still_speed) * ~moving
     channels: list[NDArray] = [
         _direction_histograms(*_gradients(picture)),

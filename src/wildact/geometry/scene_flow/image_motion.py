@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wildact.geometry.scene_flow.lattice import Lattice, transform
 from wildact.geometry.scene_flow.views import View
+from wildact.motion.magnitude import magnitude
 
 # A node has changed if its picture differs by more than a slip of this many nodes would cause.
 _SLIP_NODES = 0.12
@@ -61,7 +62,7 @@ def image_motion(view: View, following: View, camera: NDArray, expected: NDArray
     for box in _boxes(changed):
         flow[box] = _optical_flow(view, following, box, guess[box])
     error = _mismatch(view, following, flow)
-    own = cv2.magnitude(*cv2.split(flow - static_flow))
+    own = magnitude(*cv2.split(flow - static_flow))
     moving = changed & (own > _MIN_MOTION_PX) & (error < _BETTER * static_error)
     # A plain patch matches either way, and goes with what surrounds it.
     enclosed = cv2.morphologyEx(moving.view(np.uint8), cv2.MORPH_CLOSE, _PLAIN_PATCH).view(bool)
@@ -93,7 +94,7 @@ def _mismatch(view: View, following: View, flow: NDArray) -> NDArray:
 def _contrast(picture: NDArray) -> NDArray:
     """The local mean gradient, in grey levels a node."""
     gradients = (cv2.Sobel(picture, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    return cv2.blur(cv2.magnitude(*gradients), (3, 3))
+    return cv2.blur(magnitude(*gradients), (3, 3))
 
 
 def _blobs(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from wildact.motion.magnitude import magnitude
 from wildact.regions.objectness.windows import Windows
 
 # The side of each spectral-residual map, and the level above which a pixel is salient.
@@ -74,7 +75,7 @@ def straddling(picture: NDArray[np.uint8], windows: Windows) -> NDArray[np.float
 
 def motion(residual: NDArray[np.float32], windows: Windows) -> NDArray[np.float32]:
     """The soft IoU of a window with what moves, from (H, W, 2) flow without the camera's part."""
-    speed = cv2.magnitude(residual[..., 0], residual[..., 1])
+    speed = magnitude(residual[..., 0], residual[..., 1])
     typical, fast = np.quantile(speed[::2, ::2], (0.5, 0.97))
     moving = np.clip((speed - typical) / max(0.5 * (fast - typical), _NOISE_PX), 0, 1)
     table = windows.sum_table(moving)
