@@ -17,6 +17,7 @@ from wildact.features.motion3d.maps import MotionMap, motion_grid, picture_size
 from wildact.features.motion3d.regions import SUBREGIONS
 from wildact.features.motion3d.variants import VARIANTS, describe_maps
 from wildact.motion.flow import flow_steps
+from wildact.motion.magnitude import magnitude
 from wildact.settings.interest_points import InterestPointSettings
 from wildact.settings.motion3d import Motion3dSettings
 from wildact.settings.working import WorkingSettings
