@@ -3,7 +3,6 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
-  - av>=18
   - charset-normalizer>=3.4
   - jinja2>=3.1
   - matplotlib-base>=3.9
@@ -18,6 +17,7 @@ dependencies:
   - scipy>=1.15
   - pip
   - pip:
-      - opencv-contrib-python-headless>=5
+      - av>=18,<19
+      - opencv-contrib-python-headless>=5,<6
       - poselib>=2.0.5
       - python-calamine>=0.12

@@ -25,6 +25,7 @@ def commands(*starts):
 
 
 def shell(line, cwd):
+    line = re.sub("^snakemake", "wildact run", line)
     return call("sh", "-c", line.replace("wildact", shlex.join(WILDACT), 1), cwd=cwd)
 
 
@@ -51,11 +52,14 @@ def test_train_and_predict_commands_run(home):
         assert re.search("Model: |Labelled ", shell(line, home).stdout)
 
 
-@pytest.mark.parametrize("line", commands("wildact run"))
+@pytest.mark.parametrize("line", commands("wildact run", "snakemake"))
 def test_workflow_commands_plan(home, line):
     rows = [row | {"layout": "side-by-side"} for row in make_clips(home)]
     rows[0]["clip"] = "take007"
-    write_sheet(home / "clips.csv", rows)
+    rows = [row | {"video": home / row["video"]} for row in rows]
+    for folder in (home, home / "ucf_sports", home / "stereo_actions"):
+        folder.mkdir(exist_ok=True)
+        write_sheet(folder / "clips.csv", rows)
     assert "Job stats" in shell(f"{line} --dry-run --executor dryrun", home).output
 
 
