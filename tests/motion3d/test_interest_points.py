@@ -77,3 +77,8 @@ def test_points_come_back_frame_by_frame(tmp_path):
     assert lookup.get(3) is None
     assert [lookup.get(n).x.tolist() for n in (4, 599)] == [[4], [599, 599]]
     assert lookup.get(700) is None
+
+
+def test_a_frame_with_everything_at_infinity_has_flat_depth():
+    _, channels = harris.layer(0, np.ones((4, 6), np.uint8), np.zeros((4, 6), np.float32))
+    assert not channels[..., 1].any()

@@ -35,7 +35,7 @@ def layer(frame: int, grey: NDArray, parallax: NDArray | None = None) -> Layer:
     """Depth is put on the grey levels' scale, as a share of the typical parallax."""
     channels = [grey]
     if parallax is not None:
-        channels.append(parallax * (_DEPTH_LEVELS / 4 / float(parallax.mean())))
+        channels.append(parallax * (_DEPTH_LEVELS / 4 / (float(parallax.mean()) or 1)))
     return frame, np.stack(channels, axis=-1, dtype=np.float32)
 
 
