@@ -19,7 +19,7 @@ from wildact.workflow.study import Study
 from wildact.workflow.task import Task
 
 # A job should outlast its start: seconds of imports locally, minutes in a cluster's queue.
-_SHORTEST_LOCAL_JOB = 6
+_SHORTEST_LOCAL_JOB = 4
 _SHORTEST_CLUSTER_JOB = 180
 _CLUSTER_SLOTS = 100
 

@@ -128,7 +128,7 @@ class Schedule:
     def _split(self, tasks: list[Task]) -> list[list[Task]]:
         """Runs of equal cost: enough to keep every slot busy, none too short to pay for itself."""
         total = sum(task.seconds for task in tasks)
-        count = max(2 * self._slots, math.ceil(total / LONGEST_JOB_SECONDS))
+        count = max(4 * self._slots, math.ceil(total / LONGEST_JOB_SECONDS))
         count = max(1, min(count, int(total / self._shortest)))
         batches = defaultdict(list)
         done = 0.0
