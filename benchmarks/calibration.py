@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 import typer
 
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
+from wildact.core.errors import ClipRejected
 from wildact.dataset.reading import read_clips
-from wildact.errors import ClipRejected
 from wildact.geometry.calibration.calibrate import calibrate
-from wildact.settings.calibration import CalibrationSettings
 from wildact.settings.defaults import defaults
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import CalibrationSettings, WorkingSettings
 from wildact.video.inspection import inspect
 
 PAPER = {"method": "paper", "repetitions": 100, "match_frames": 20}

@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from wildact.dataset.clip import Source
-from wildact.regions.candidates import Regions, box_iou
+from wildact.core.clip import Source
+from wildact.core.regions import Regions, box_iou
 from wildact.settings.defaults import defaults
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import WorkingSettings
 from wildact.video.inspection import inspect
 
 

@@ -21,10 +21,10 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
+from wildact.core.errors import WildactError
 from wildact.dataset.media import is_sheet, is_video
 from wildact.dataset.reading import read_dataset
-from wildact.errors import WildactError
 from wildact.video.frames import read_frames
 from wildact.video.glance import glance
 from wildact.video.viewport import viewport

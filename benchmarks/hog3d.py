@@ -14,11 +14,10 @@ from pathlib import Path
 import yaml
 from yardstick import measure_yardstick
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.features.hog3d import CHANNELS, describe
 from wildact.settings.defaults import defaults
-from wildact.settings.hog3d import Hog3dSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import Hog3dSettings, WorkingSettings
 from wildact.storage.artifact import Artifact
 from wildact.storage.features import write_features
 from wildact.video.inspection import inspect

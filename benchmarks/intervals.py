@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from wildact.evaluation.comparison import COMPARED, paired_differences
 from wildact.evaluation.metrics import estimates, evaluate
-from wildact.schemas.results import predictions_schema
+from wildact.storage.results import predictions_schema
 
 CLASSES = list("abcdef")
 TRIALS = 200

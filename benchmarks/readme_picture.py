@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from PIL import Image
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.demo.script import LAYOUT, takes
 from wildact.evaluation.overlap import boxes_by_clip
 from wildact.geometry.scene_flow.store import read_scene_flow

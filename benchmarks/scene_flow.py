@@ -16,14 +16,13 @@ import pandas as pd
 import typer
 from numpy.typing import NDArray
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.geometry.rig import Rig, read_opencv_rig
 from wildact.geometry.scene_flow.estimate import estimate_scene_flow
 from wildact.geometry.scene_flow.field import SceneFlow
 from wildact.geometry.scene_flow.store import SceneFlowFile, read_scene_flow, write_scene_flow
 from wildact.settings.defaults import defaults
-from wildact.settings.scene_flow import SceneFlowSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import SceneFlowSettings, WorkingSettings
 from wildact.storage.artifact import Artifact
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames

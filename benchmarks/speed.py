@@ -12,7 +12,7 @@ from commands import Cost, configfile, rows_of, wildact, write_sheet
 from synthetic import write_long_clip, write_tiny_clips
 from yardstick import measure_yardstick
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.video.glance import glance
 from wildact.workflow.timings import stage_costs
 

@@ -11,11 +11,10 @@ from pathlib import Path
 import cv2
 from yardstick import measure_yardstick
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.features.tracks.describe import CHANNELS, describe
 from wildact.settings.defaults import defaults
-from wildact.settings.tracks import TrackSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import TrackSettings, WorkingSettings
 from wildact.storage.artifact import Artifact
 from wildact.storage.features import FeatureFile, write_features
 from wildact.video.inspection import inspect

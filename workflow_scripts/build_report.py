@@ -9,12 +9,12 @@ import cv2
 import pyarrow as pa
 
 from wildact import __version__
-from wildact.dataset.clip import Clip, Source
+from wildact.core.clip import Clip, Source
 from wildact.model.file import read_model
 from wildact.report.build import write_report
-from wildact.report.run import ClipFiles, Experiment, Run, Stage
-from wildact.schemas.fitted import STAGES
+from wildact.report.findings import ClipFiles, Experiment, Findings, Stage
 from wildact.storage.artifact import read_artifact, read_header
+from wildact.storage.results import STAGES
 from wildact.workflow.job import Order, run_job
 from wildact.workflow.timings import stage_costs
 
@@ -53,7 +53,7 @@ def run(order: Order) -> None:
         "Python": platform.python_version(),
         "OpenCV": cv2.__version__,
     }
-    summary = Run(
+    summary = Findings(
         title=Path(config["dataset"]).name if config["dataset"] else "Demo",
         experiments=[
             experiment(

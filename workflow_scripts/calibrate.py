@@ -1,9 +1,8 @@
 """Calibrate one stereo clip."""
 
 from wildact.geometry.calibration.calibrate import calibrate
-from wildact.geometry.calibration.store import write_calibration
-from wildact.schemas.calibration import CALIBRATION
-from wildact.settings.calibration import CalibrationSettings
+from wildact.geometry.calibration.store import CALIBRATION, write_calibration
+from wildact.settings.stages import CalibrationSettings
 from wildact.workflow.inputs import footage_of
 from wildact.workflow.job import Order, run_job
 

@@ -2,15 +2,14 @@
 
 from importlib import import_module
 
-from wildact.features.interest_points.points import read_points
+from wildact.features.motion3d.points import read_points
 from wildact.geometry.scene_flow.store import read_scene_flow
-from wildact.schemas.features import FEATURES
 from wildact.settings.base import settings_for
-from wildact.storage.features import write_features
+from wildact.storage.features import DESCRIPTORS, write_features
 from wildact.workflow.inputs import recognisable_footage
 from wildact.workflow.job import Order, run_job
 
-REJECTED_AS = FEATURES
+REJECTED_AS = DESCRIPTORS
 
 
 def run(order: Order) -> None:

@@ -2,13 +2,13 @@
 
 from importlib import import_module
 
-from wildact.schemas.features import FEATURES
 from wildact.settings.base import settings_for
+from wildact.storage.features import DESCRIPTORS
 from wildact.workflow.descriptors import store_descriptors
 from wildact.workflow.inputs import recognisable_footage
 from wildact.workflow.job import Order, run_job
 
-REJECTED_AS = FEATURES
+REJECTED_AS = DESCRIPTORS
 
 
 def run(order: Order) -> None:

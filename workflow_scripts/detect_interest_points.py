@@ -1,11 +1,9 @@
 """The places in one stereo clip where its 3D motion is described."""
 
-from wildact.features.interest_points.detect import detect
-from wildact.features.interest_points.points import write_points
+from wildact.features.motion3d.detect import detect
+from wildact.features.motion3d.points import INTEREST_POINTS, write_points
 from wildact.geometry.scene_flow.store import read_scene_flow
-from wildact.schemas.scene_flow import INTEREST_POINTS
-from wildact.settings.interest_points import InterestPointSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import InterestPointSettings, WorkingSettings
 from wildact.workflow.inputs import recognisable_footage
 from wildact.workflow.job import Order, run_job
 

@@ -3,12 +3,11 @@
 from functools import cache
 from pathlib import Path
 
+from wildact.core.regions import Regions
 from wildact.encoding.codebooks import Codebook, encode, load_codebook
-from wildact.encoding.store import write_encodings
-from wildact.regions.candidates import Regions
-from wildact.schemas.encodings import ENCODINGS
-from wildact.storage.fitted import read_state
+from wildact.encoding.store import ENCODINGS, write_encodings
 from wildact.storage.regions import read_regions
+from wildact.storage.state import read_state
 from wildact.workflow.descriptors import open_descriptors
 from wildact.workflow.job import Order, run_job
 

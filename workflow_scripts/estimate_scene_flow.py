@@ -3,9 +3,8 @@
 from wildact.geometry.calibration.store import read_calibration
 from wildact.geometry.rig import generic_rig
 from wildact.geometry.scene_flow.estimate import estimate_scene_flow
-from wildact.geometry.scene_flow.store import write_scene_flow
-from wildact.schemas.scene_flow import SCENE_FLOW
-from wildact.settings.scene_flow import SceneFlowSettings
+from wildact.geometry.scene_flow.store import SCENE_FLOW, write_scene_flow
+from wildact.settings.stages import SceneFlowSettings
 from wildact.workflow.inputs import footage_of
 from wildact.workflow.job import Order, run_job
 

@@ -3,7 +3,7 @@
 from wildact.encoding.codebooks import fit_codebook
 from wildact.model.rejections import check_share, usable
 from wildact.settings.encoding import EncodingSettings
-from wildact.storage.fitted import write_state
+from wildact.storage.state import write_state
 from wildact.workflow.descriptors import open_descriptors
 from wildact.workflow.job import Order, run_job
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from wildact.features.own import read_own_features
-from wildact.schemas.features import FEATURES
+from wildact.storage.features import DESCRIPTORS
 from wildact.workflow.descriptors import store_descriptors
 from wildact.workflow.inputs import footage_of
 from wildact.workflow.job import Order, run_job
 
-REJECTED_AS = FEATURES
+REJECTED_AS = DESCRIPTORS
 
 
 def run(order: Order) -> None:

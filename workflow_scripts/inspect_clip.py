@@ -1,9 +1,8 @@
 """Decode a clip once, to learn its frames and whether it can be used."""
 
-from wildact.dataset.clip import Source
-from wildact.schemas.footage import FOOTAGE
-from wildact.settings.working import WorkingSettings
-from wildact.video.footage import write_footage
+from wildact.core.clip import Source
+from wildact.settings.stages import WorkingSettings
+from wildact.video.footage import FOOTAGE, write_footage
 from wildact.video.inspection import inspect
 from wildact.workflow.job import Order, run_job
 

@@ -2,7 +2,7 @@
 
 from wildact import __version__
 from wildact.model.file import Model, write_model
-from wildact.storage.fitted import read_state
+from wildact.storage.state import read_state
 from wildact.workflow.job import Order, run_job
 
 

@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.model.recogniser import Recogniser, Verdict
 from wildact.model.rejections import check_share, usable
 from wildact.model.tables import evidence_table, predictions_table
-from wildact.storage.fitted import read_state
+from wildact.storage.state import read_state
 from wildact.video.footage import read_footage
 from wildact.workflow.job import Order, run_job
 from wildact.workflow.protocol import FINAL

@@ -2,9 +2,8 @@
 
 from importlib import import_module
 
-from wildact.schemas.features import REGIONS
 from wildact.settings.base import settings_for
-from wildact.storage.regions import write_regions
+from wildact.storage.regions import REGIONS, write_regions
 from wildact.workflow.inputs import recognisable_footage
 from wildact.workflow.job import Order, run_job
 

@@ -4,8 +4,9 @@ import pyarrow as pa
 
 from wildact.demo.dataset import write_demo
 from wildact.demo.script import takes
-from wildact.schemas.fitted import TAKES
 from wildact.workflow.job import Order, run_job
+
+TAKES = pa.schema([(name, pa.string()) for name in ("clip", "label", "split", "group")])
 
 
 def run(order: Order) -> None:

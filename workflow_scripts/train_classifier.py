@@ -8,7 +8,7 @@ from natsort import natsorted
 from wildact.model.rejections import check_classes, usable
 from wildact.model.samples import read_sample
 from wildact.settings.base import settings_for
-from wildact.storage.fitted import write_state
+from wildact.storage.state import write_state
 from wildact.workflow.job import Order, run_job
 
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from support.videos import footage_of, write_video
 
+from wildact.core.errors import ClipRejected
 from wildact.demo.film import Film
 from wildact.demo.script import Shot
-from wildact.errors import ClipRejected
 from wildact.geometry.calibration.calibrate import calibrate
 from wildact.geometry.calibration.store import read_calibration, write_calibration
-from wildact.settings.calibration import CalibrationSettings
 from wildact.settings.defaults import defaults
+from wildact.settings.stages import CalibrationSettings
 from wildact.storage.artifact import Artifact
 
 FOCAL = 0.9 * 320

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from wildact.errors import ClipRejected
-from wildact.features.local import Extent
+from wildact.core.errors import ClipRejected
+from wildact.core.features import Extent
 from wildact.geometry.rectification import Rectification
 from wildact.geometry.rig import camera_matrix, generic_rig, read_opencv_rig
 from wildact.video.viewport import viewport

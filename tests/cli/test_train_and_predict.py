@@ -15,7 +15,7 @@ import pytest
 from support.videos import write_video
 from support.workflow import WILDACT, moving_block, rows_of, wildact, write_config
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.model.file import read_model, write_model
 from wildact.storage.artifact import FORMAT_VERSION, Artifact
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from wildact.core.clip import Source
+from wildact.core.errors import WildactError
 from wildact.dataset.boxes import read_true_boxes
-from wildact.dataset.clip import Source
 from wildact.dataset.ids import IdMaker, folder_name
 from wildact.dataset.reading import read_clips, read_dataset
 from wildact.dataset.signature import signature
-from wildact.errors import WildactError
 
 
 def make(root, names):

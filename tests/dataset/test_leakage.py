@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from wildact.dataset.clip import Clip, Source
+from wildact.core.clip import Clip, Source
 from wildact.dataset.leakage import separate
 from wildact.dataset.reading import read_dataset
 

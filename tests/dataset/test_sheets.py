@@ -8,12 +8,11 @@ import unicodedata
 import openpyxl
 import pytest
 
+from wildact.core.clip import Clip, Source
+from wildact.core.errors import WildactError
 from wildact.dataset import sheet
 from wildact.dataset.boxes import read_true_boxes
-from wildact.dataset.clip import Clip, Source
-from wildact.dataset.reading import read_dataset
-from wildact.dataset.training import check_trainable
-from wildact.errors import WildactError
+from wildact.dataset.reading import check_trainable, read_dataset
 
 ROWS = [
     ["clip", "video", "label", "split", "start", "end", "focal_px", "notes"],

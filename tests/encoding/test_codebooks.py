@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from scipy.sparse import issparse
 
+from wildact.core.errors import ClipRejected
+from wildact.core.features import Extent, LocalFeatures
+from wildact.core.regions import Regions
 from wildact.encoding.codebooks import encode, fit_codebook, load_codebook
 from wildact.encoding.sampling import sample_features
 from wildact.encoding.store import read_encodings, write_encodings
-from wildact.errors import ClipRejected
-from wildact.features.local import Extent, LocalFeatures
-from wildact.regions.candidates import Regions
 from wildact.settings.defaults import defaults
 from wildact.settings.encoding import EncodingSettings
 from wildact.storage.artifact import Artifact

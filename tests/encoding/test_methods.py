@@ -6,8 +6,8 @@ from sklearn.mixture import GaussianMixture
 
 from wildact.encoding.fisher import Fisher
 from wildact.encoding.kmeans import kmeans, nearest
+from wildact.encoding.methods import Words
 from wildact.encoding.projection import Projection
-from wildact.encoding.words import Words
 from wildact.settings.defaults import defaults
 from wildact.settings.encoding import EncodingSettings
 

@@ -8,7 +8,7 @@ from wildact.evaluation.comparison import paired_differences
 from wildact.evaluation.measures import average_precisions, calibration_error
 from wildact.evaluation.metrics import estimates, evaluate
 from wildact.evaluation.outcomes import Outcomes
-from wildact.schemas.results import EVIDENCE
+from wildact.storage.results import EVIDENCE
 
 
 def own_groups(table):

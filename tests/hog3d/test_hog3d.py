@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from support.videos import WORKING, footage_of, scene, texture, write_video
 
+from wildact.core.features import Extent, LocalFeatures
 from wildact.features.hog3d import describe, describe_frames, mirror
 from wildact.features.hog3d_cells import FACES, LEVELS, NOISE_FLOOR
 from wildact.features.hog3d_lattice import corner_pairs, plan_lattices, smoothed
-from wildact.features.local import Extent, LocalFeatures
 from wildact.settings.defaults import defaults
-from wildact.settings.hog3d import Hog3dSettings
+from wildact.settings.stages import Hog3dSettings
 from wildact.video.frames import Frame
 
 FPS = 15

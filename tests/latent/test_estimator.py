@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 
 from wildact import SCLSVM
-from wildact.installation import WORKFLOW_ROOT
+from wildact.core.installation import WORKFLOW_ROOT
 
 NAMES = np.array(["dive", "kick", "lift"])
 

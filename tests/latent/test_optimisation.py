@@ -10,9 +10,9 @@ from wildact.classifiers import nrbm
 from wildact.classifiers.bags import Bag, Bags
 from wildact.classifiers.joint_regions import cliques_of
 from wildact.classifiers.latent_risk import Costs, LatentRisk
-from wildact.classifiers.latent_training import Recipe, Trainer
+from wildact.classifiers.latent_training import Hyperparameters, Trainer
 
-RECIPE = Recipe(c1=100, contrast=0, largest_decomposed=100, tolerance=1e-3, iterations=300)
+RECIPE = Hyperparameters(c1=100, contrast=0, largest_decomposed=100, tolerance=1e-3, iterations=300)
 
 
 def risk_at(bags, labels, costs, seed=0):

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from scipy.sparse import csr_array
 
 from wildact.classifiers import latent
+from wildact.core.errors import WildactError
 from wildact.encoding.encoded import Encoded, Sample
-from wildact.errors import WildactError
 from wildact.settings.defaults import defaults
-from wildact.settings.latent import LatentSettings
+from wildact.settings.svm import LatentSettings
 from wildact.storage.state import flatten, unflatten
 
 

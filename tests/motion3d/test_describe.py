@@ -5,20 +5,22 @@ import pytest
 from support.stereo_scenes import WALK, filmed, grey_views
 from support.videos import footage_of, scene, write_video
 
+from wildact.core.features import LocalFeatures
 from wildact.demo.script import Shot
 from wildact.features import hof
-from wildact.features.interest_points.detect import detect
-from wildact.features.local import LocalFeatures
 from wildact.features.motion3d import upright
 from wildact.features.motion3d.describe import describe
+from wildact.features.motion3d.detect import detect
 from wildact.features.motion3d.variants import VARIANTS
 from wildact.geometry.rig import generic_rig
 from wildact.geometry.scene_flow.estimate import estimate_scene_flow
 from wildact.settings.defaults import defaults
-from wildact.settings.interest_points import InterestPointSettings
-from wildact.settings.motion3d import Motion3dSettings
-from wildact.settings.scene_flow import SceneFlowSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import (
+    InterestPointSettings,
+    Motion3dSettings,
+    SceneFlowSettings,
+    WorkingSettings,
+)
 
 WORKING = WorkingSettings(**defaults()["working"])
 DETECTION = InterestPointSettings(**defaults()["interest_points"])

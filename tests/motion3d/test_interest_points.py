@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-
 from wildact.features.interest_points import harris
-from wildact.features.interest_points.dense import dense_points
-from wildact.features.interest_points.points import Points, PointsByFrame, read_points, write_points
-from wildact.features.local import Extent
+
+from wildact.core.features import Extent
+from wildact.features.motion3d.detect import dense_points
 from wildact.features.motion3d.maps import MotionMap
+from wildact.features.motion3d.points import Points, PointsByFrame, read_points, write_points
 from wildact.settings.defaults import defaults
-from wildact.settings.interest_points import InterestPointSettings
+from wildact.settings.stages import InterestPointSettings
 from wildact.storage.artifact import Artifact
 from wildact.video.viewport import Viewport
 

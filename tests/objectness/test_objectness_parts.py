@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import MeanShift
 
-from wildact.regions.candidates import box_iou
+from wildact.core.regions import box_iou
 from wildact.regions.objectness import cues
 from wildact.regions.objectness.linking import COLOUR_COST, JUMP_COST, link, smooth
 from wildact.regions.objectness.mean_shift import estimate_bandwidth, find_modes

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from support.videos import footage_of, scene, texture, write_video
 
-from wildact.regions.candidates import box_iou
+from wildact.core.regions import box_iou
 from wildact.regions.objectness.propose import propose
 from wildact.settings.defaults import defaults
-from wildact.settings.objectness import ObjectnessSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import ObjectnessSettings, WorkingSettings
 
 WORKING = WorkingSettings(pixels=320 * 240, fps=15)
 FRAMES = np.arange(13)

@@ -5,11 +5,11 @@ import sys
 import numpy as np
 import pytest
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.networks.extra import require
 from wildact.regions.people import link
 from wildact.settings.defaults import defaults
-from wildact.settings.people import PeopleSettings
+from wildact.settings.stages import PeopleSettings
 
 SETTINGS = PeopleSettings(**defaults()["people"])
 

@@ -6,9 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from wildact.errors import WildactError
-from wildact.settings.network import NetworkSettings
-from wildact.settings.people import PeopleSettings
+from wildact.core.errors import WildactError
+from wildact.settings.stages import NetworkSettings, PeopleSettings
 
 pytestmark = pytest.mark.pretrained
 

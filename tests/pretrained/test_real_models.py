@@ -6,13 +6,12 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 from support.videos import WORKING, footage_of, scene, write_video
 
+from wildact.core.features import LocalFeatures
+from wildact.core.regions import box_iou
 from wildact.features import network
-from wildact.features.local import LocalFeatures
 from wildact.regions import people
-from wildact.regions.candidates import box_iou
 from wildact.settings.defaults import defaults
-from wildact.settings.network import NetworkSettings
-from wildact.settings.people import PeopleSettings
+from wildact.settings.stages import NetworkSettings, PeopleSettings
 
 pytestmark = pytest.mark.pretrained
 

@@ -21,8 +21,8 @@ from wildact.report import evidence
 from wildact.report.build import write_report
 from wildact.report.drawing import RIGHT, UNLABELLED, WRONG
 from wildact.report.pictures import MOST_BYTES, footage_of, webp
-from wildact.schemas.results import REJECTED
 from wildact.storage.artifact import Artifact
+from wildact.storage.results import REJECTED
 from wildact.video.footage import write_footage
 
 AWKWARD = [

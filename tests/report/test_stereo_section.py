@@ -16,7 +16,7 @@ from wildact.geometry.scene_flow.store import write_scene_flow
 from wildact.report.pictures import footage_of
 from wildact.report.stereo import stereo_section
 from wildact.settings.defaults import defaults
-from wildact.settings.scene_flow import SceneFlowSettings
+from wildact.settings.stages import SceneFlowSettings
 from wildact.storage.artifact import Artifact
 
 

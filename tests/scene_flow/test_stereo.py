@@ -13,10 +13,10 @@ def shifted_pair(disparity):
 
 
 @pytest.mark.parametrize("disparity", [-11.5, 0, 7.25, 30])
-def test_signed_disparity_is_found_in_the_surveyed_range_whatever_the_exposure(disparity):
+def test_signed_disparity_is_found_in_the_sampled_range_whatever_the_exposure(disparity):
     left, right = shifted_pair(disparity)
     right = cv2.convertScaleAbs(right, alpha=0.8, beta=30)
-    low, high = stereo.search_range(stereo.survey(left, right, 1))
+    low, high = stereo.search_range(stereo.sample_disparities(left, right, 1))
     assert low < disparity < high < low + 20
     found, matched = stereo.match(left, right, (low, high))
     assert matched[:, 35:-35].mean() > 0.95

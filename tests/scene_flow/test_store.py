@@ -6,12 +6,12 @@ import pytest
 from support.stereo_scenes import WALK, degrees, filmed, grey_views
 from support.videos import footage_of, write_video
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.geometry.rig import Rig, generic_rig
 from wildact.geometry.scene_flow.estimate import estimate_scene_flow, scene_flow
 from wildact.geometry.scene_flow.store import read_scene_flow, write_scene_flow
 from wildact.settings.defaults import defaults
-from wildact.settings.scene_flow import SceneFlowSettings
+from wildact.settings.stages import SceneFlowSettings
 from wildact.storage.artifact import Artifact
 from wildact.video.frames import Frame
 

@@ -1,6 +1,6 @@
 import pytest
 
-from wildact.streams import windows
+from wildact.core.streams import windows
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 9])

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from wildact.schemas.results import predictions_schema
+from wildact.storage.results import predictions_schema
 
 
 def predictions_table(classes, labels, scores, clips=None):

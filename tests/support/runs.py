@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from support.videos import footage_of
 
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
+from wildact.core.regions import Regions
 from wildact.evaluation.metrics import evaluate
-from wildact.regions.candidates import Regions
-from wildact.report.run import ClipFiles, Experiment, Run, Stage
-from wildact.schemas.results import EVIDENCE, REJECTED
+from wildact.report.findings import ClipFiles, Experiment, Findings, Stage
 from wildact.storage.artifact import Artifact
 from wildact.storage.regions import write_regions
+from wildact.storage.results import EVIDENCE, REJECTED
 from wildact.video.footage import write_footage
 
 BOX = (20, 10, 40, 30)
@@ -52,7 +52,7 @@ def run_of(folder, files, predictions, frames=12, **changes):
         replace(files, clip=Clip(row["clip"], files.clip.source, row["clip"], row["label"], "test"))
         for row in rows
     ]
-    run = Run(
+    run = Findings(
         title="Made up",
         experiments=[
             experiment(folder / f"experiment{number}", name, table, frames)

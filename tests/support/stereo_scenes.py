@@ -5,9 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
+from wildact.core.features import Extent
 from wildact.demo.film import Film
 from wildact.demo.script import Shot
-from wildact.features.local import Extent
 from wildact.geometry.rig import Rig
 from wildact.geometry.scene_flow.estimate import scene_flow
 from wildact.geometry.scene_flow.lattice import Lattice

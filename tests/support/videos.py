@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from wildact.dataset.clip import Source
-from wildact.settings.working import WorkingSettings
+from wildact.core.clip import Source
+from wildact.settings.stages import WorkingSettings
 from wildact.video.frames import read_frames
 from wildact.video.inspection import inspect
 from wildact.video.viewport import viewport

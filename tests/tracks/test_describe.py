@@ -3,11 +3,10 @@ import numpy as np
 import pytest
 from support.videos import footage_of, texture, write_frames, write_video
 
-from wildact.features.local import LocalFeatures
+from wildact.core.features import LocalFeatures
 from wildact.features.tracks.describe import CHANNELS, describe, mirror
 from wildact.settings.defaults import defaults
-from wildact.settings.tracks import TrackSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import TrackSettings, WorkingSettings
 
 WORKING = WorkingSettings(pixels=128 * 96, fps=15)
 SETTINGS = TrackSettings(**defaults()["tracks"])

@@ -1,6 +1,6 @@
 import numpy as np
 
-from wildact.regions.candidates import Regions
+from wildact.core.regions import Regions
 from wildact.regions.consensus import combine
 
 

@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 from support.videos import footage_of, texture, write_video
 
-from wildact.regions.candidates import box_iou
+from wildact.core.regions import box_iou
 from wildact.regions.tubes import propose as tubes
 from wildact.regions.tubes.following import enclose, follow
 from wildact.settings.defaults import defaults
-from wildact.settings.tubes import TubeSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import TubeSettings, WorkingSettings
 
 WORKING = WorkingSettings(pixels=240 * 180, fps=15)
 WIDTH, HEIGHT = 240, 180

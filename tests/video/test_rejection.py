@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from support.videos import footage_of, pictures_of, scene, write_frames, write_video
 
-from wildact.dataset.clip import Source
-from wildact.errors import ClipRejected
+from wildact.core.clip import Source
+from wildact.core.errors import ClipRejected
 from wildact.video.glance import glance
 
 SCENE = scene(45)

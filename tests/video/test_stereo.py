@@ -14,8 +14,8 @@ from support.videos import (
     write_video,
 )
 
-from wildact.dataset.clip import Source
-from wildact.errors import ClipRejected
+from wildact.core.clip import Source
+from wildact.core.errors import ClipRejected
 from wildact.storage.artifact import Artifact
 from wildact.video.footage import read_footage, write_footage
 from wildact.video.glance import Glance, glance

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.videos import footage_of, pictures_of, scene, write_frames, write_video
 
-from wildact.features.local import Extent
+from wildact.core.features import Extent
 from wildact.video import decoding, writing
 from wildact.video.frames import read_frames
 from wildact.video.viewport import viewport

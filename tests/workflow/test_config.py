@@ -2,7 +2,7 @@ import pytest
 import yaml
 from support.workflow import ROOT
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.settings.config import load_config
 from wildact.workflow.experiments import check_experiments, resolve
 

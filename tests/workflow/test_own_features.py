@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 from support.workflow import make_clips, rows_of, snakemake, write_sheet
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.features.own import read_own_features
 
 

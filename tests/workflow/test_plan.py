@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support.workflow import make_clips, plan_of, write_sheet
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.workflow import fingerprint
 from wildact.workflow.schedule import Schedule
 

@@ -1,7 +1,15 @@
-"""Folds for cross-validation that keep each group whole and each class spread."""
+"""Cross-validation: folds that keep each group whole and each class spread, and held-out scores.
+
+scikit-learn's StratifiedGroupKFold refuses sets whose classes all have fewer clips than folds, and
+is far slower on thousands of groups (benchmarks/by_hand.py).
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from wildact.classifiers.probability import balanced_weights
 
 
 def assign_folds(labels: ArrayLike, groups: ArrayLike, count: int, seed: int) -> NDArray[np.intp]:
@@ -28,6 +36,32 @@ def assign_folds(labels: ArrayLike, groups: ArrayLike, count: int, seed: int) ->
         sizes[best] += int(group_sizes[group])
         fold_of[group] = best
     return fold_of[group_of]
+
+
+def held_out_scores(
+    labels: NDArray, folds: NDArray, score: Callable[[NDArray, NDArray], NDArray], models: int = 1
+) -> NDArray[np.float64]:
+    """(models, N, C) scores of each clip by the other folds; -inf for a class that those lack.
+
+    `score(held, labels)` trains on the clips outside the mask `held`, whose labels are renumbered
+    from 0, and scores those within it.
+    """
+    scores = np.full((models, len(labels), labels.max() + 1), -np.inf)
+    for fold in np.unique(folds):
+        held = folds == fold
+        classes, renumbered = np.unique(labels[~held], return_inverse=True)
+        if len(classes) > 1:
+            scores[:, np.flatnonzero(held)[:, None], classes] = score(held, renumbered)
+    return scores
+
+
+def held_out_accuracy(scores: NDArray, labels: NDArray) -> float | None:
+    """The mean over classes, of the clips whose class could be learned without them."""
+    rows = np.isfinite(scores[np.arange(len(labels)), labels])
+    if not rows.any():
+        return None
+    correct = scores[rows].argmax(axis=1) == labels[rows]
+    return float(np.average(correct, weights=balanced_weights(labels[rows])))
 
 
 def _class_shares(

@@ -12,14 +12,14 @@ from wildact.classifiers.bags import Bag, Bags, dense
 from wildact.classifiers.folds import assign_folds
 from wildact.classifiers.latent_model import LatentModel
 from wildact.classifiers.probability import softmax
+from wildact.core.errors import WildactError
 from wildact.encoding.encoded import Matrix, Sample
-from wildact.errors import WildactError
-from wildact.settings.latent import LatentSettings
+from wildact.settings.svm import LatentSettings
 from wildact.storage.state import State
 
 
 @dataclass(frozen=True)
-class Layout:
+class Joining:
     """The kinds whose whole-clip and region vectors are joined, in order, and the prior's say."""
 
     whole_kinds: list[str]
@@ -38,7 +38,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Classifier:
-    layout: Layout
+    layout: Joining
     model: LatentModel
     temperature: float
     summary: dict[str, Any]
@@ -77,11 +77,11 @@ def fit(
     """`labels` run from 0 to C − 1, and each is present."""
     # Training needs Numba, which a prediction should not wait for.
     from wildact.classifiers.latent_search import search_similarity
-    from wildact.classifiers.latent_training import Recipe, Trainer
+    from wildact.classifiers.latent_training import Hyperparameters, Trainer
 
     layout = _layout(samples[0], settings)
     bags = [layout.bag(sample) for sample in samples]
-    recipe = Recipe(
+    hyper = Hyperparameters(
         settings.c1,
         settings.contrast,
         settings.largest_decomposed,
@@ -89,8 +89,8 @@ def fit(
         settings.iterations,
     )
     folds = assign_folds(labels, groups, max(settings.folds, 1), seed)
-    search = search_similarity(bags, labels, folds, settings.similarity, recipe)
-    trainer = Trainer(bags, labels, recipe)
+    search = search_similarity(bags, labels, folds, settings.similarity, hyper)
+    trainer = Trainer(bags, labels, hyper)
     trained = trainer.train(trainer.c2_for(search.similarity))
     summary = {
         "c1": trained.costs.c1,
@@ -105,18 +105,18 @@ def fit(
 
 
 def load(state: State) -> Classifier:
-    layout, model = Layout(**state["layout"]), LatentModel(**state["model"])
+    layout, model = Joining(**state["layout"]), LatentModel(**state["model"])
     return Classifier(layout, model, state["temperature"], state["summary"])
 
 
-def _layout(sample: Sample, settings: LatentSettings) -> Layout:
+def _layout(sample: Sample, settings: LatentSettings) -> Joining:
     kinds = sorted(sample.kinds)
     if not settings.needs_regions:
-        return Layout(kinds, [], 0.0)
+        return Joining(kinds, [], 0.0)
     located = [kind for kind in kinds if sample.kinds[kind].regions is not None]
     if not located:
         raise WildactError(f"{settings.method} needs candidate regions: give the experiment some")
-    return Layout(kinds, located, settings.prior_weight)
+    return Joining(kinds, located, settings.prior_weight)
 
 
 def _join(parts: Sequence[Any]) -> Matrix:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wildact.classifiers.bags import Bag, Bags
-from wildact.classifiers.latent_training import Recipe, Trainer
-from wildact.classifiers.probability import balanced_weights, fit_temperature, held_out_loss
+from wildact.classifiers.folds import held_out_accuracy, held_out_scores
+from wildact.classifiers.latent_training import Hyperparameters, Trainer
+from wildact.classifiers.probability import fit_temperature, held_out_loss
 
 
 @dataclass(frozen=True)
@@ -26,31 +28,23 @@ def search_similarity(
     labels: NDArray,
     folds: NDArray,
     similarities: Sequence[float],
-    recipe: Recipe,
+    hyper: Hyperparameters,
 ) -> Search:
     """`folds` numbers each clip's fold. Likelihood decides, being less noisy than accuracy."""
     grid = sorted(similarities)
-    scores = np.full((len(grid), len(bags), labels.max() + 1), -np.inf, np.float32)
-    for fold in np.unique(folds):
-        training = np.flatnonzero(folds != fold)
-        present, relabelled = np.unique(labels[training], return_inverse=True)
-        held = np.flatnonzero((folds == fold) & np.isin(labels, present))
-        if len(held) and len(present) > 1:
-            scores[:, held[:, None], present] = _scores_by_similarity(
-                Trainer([bags[clip] for clip in training.tolist()], relabelled, recipe),
-                Bags.stack([bags[clip] for clip in held.tolist()]),
-                grid,
-            )
-    judged = np.isfinite(scores[0]).any(axis=1)
-    if not judged.any():
+
+    def score(held: NDArray, training_labels: NDArray) -> NDArray:
+        trainer = Trainer(list(compress(bags, ~held)), training_labels, hyper)
+        tested = Bags.stack(list(compress(bags, held)))
+        return np.stack([trainer.train(trainer.c2_for(each)).model.scores(tested) for each in grid])
+
+    scores = held_out_scores(labels, folds, score, len(grid))
+    accuracies = {
+        similarity: accuracy
+        for similarity, table in zip(grid, scores, strict=True)
+        if (accuracy := held_out_accuracy(table, labels)) is not None
+    }
+    if not accuracies:
         return Search(grid[len(grid) // 2], 1.0, {})
-    scores, labels = scores[:, judged], labels[judged]
     best = np.argmin([held_out_loss(table, labels) for table in scores])
-    right = scores.argmax(axis=2) == labels
-    accuracies = np.average(right, axis=1, weights=balanced_weights(labels)).tolist()
-    temperature = fit_temperature(scores[best], labels)
-    return Search(grid[best], temperature, dict(zip(grid, accuracies, strict=True)))
-
-
-def _scores_by_similarity(trainer: Trainer, tested: Bags, grid: Sequence[float]) -> NDArray:
-    return np.stack([trainer.train(trainer.c2_for(value)).model.scores(tested) for value in grid])
+    return Search(grid[best], fit_temperature(scores[best], labels), accuracies)

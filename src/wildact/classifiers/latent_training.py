@@ -15,7 +15,7 @@ from wildact.classifiers.nrbm import Solution, minimise
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     """`contrast` is the penalty on likeness between classes, as a share of the reward within."""
 
     c1: float
@@ -38,28 +38,28 @@ class Trained:
 class Trainer:
     """One training set, with what its fits share: the start and the tables. Labels are 0..C−1."""
 
-    def __init__(self, bags: Sequence[Bag], labels: NDArray, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self, bags: Sequence[Bag], labels: NDArray, hyper: Hyperparameters) -> None:
+        self._hyper = hyper
         self._order = np.argsort(labels, kind="stable")
         self._labels = labels[self._order]
         self._sizes = np.bincount(labels)
         stacked = Bags.stack([bags[clip] for clip in self._order])
         self._span = _Span(stacked.whole)
         self._bags = replace(stacked, whole=self._span.coordinates)
-        self._cliques = cliques_of(self._bags, self._labels, recipe.largest_decomposed)
+        self._cliques = cliques_of(self._bags, self._labels, hyper.largest_decomposed)
         self._start = _initial_weights(self._cliques)
 
     def c2_for(self, similarity: float) -> float:
         """The C₂ at which a clip's mean likeness to its class weighs `similarity` margins."""
-        return similarity * self._recipe.c1 / max(self._sizes[self._labels].mean() - 1, 1)
+        return similarity * self._hyper.c1 / max(self._sizes[self._labels].mean() - 1, 1)
 
     def train(self, c2: float) -> Trained:
-        recipe = self._recipe
+        hyper = self._hyper
         within = np.square(self._sizes).sum()
         pair_ratio = (within - len(self._labels)) / (len(self._labels) ** 2 - within)
-        costs = Costs(recipe.c1, float(c2), float(recipe.contrast * c2 * pair_ratio))
+        costs = Costs(hyper.c1, float(c2), float(hyper.contrast * c2 * pair_ratio))
         risk = LatentRisk(self._bags, self._labels, self._cliques, costs, self._start)
-        solution = minimise(risk, self._start, recipe.tolerance, recipe.iterations)
+        solution = minimise(risk, self._start, hyper.tolerance, hyper.iterations)
         whole, local = risk.split(solution.weights)
         parts = self._span.expand(whole), local, risk.regions.totals / self._sizes[:, None]
         model = LatentModel(*(part.astype(np.float32) for part in parts))

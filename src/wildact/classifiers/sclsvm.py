@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from wildact.classifiers.bags import Bag, Bags
 from wildact.classifiers.folds import assign_folds
 from wildact.classifiers.latent_search import search_similarity
-from wildact.classifiers.latent_training import Recipe, Trainer
+from wildact.classifiers.latent_training import Hyperparameters, Trainer
 
 
 class SCLSVM(ClassifierMixin, BaseEstimator):
@@ -76,7 +76,7 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Iterable[Any], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Samples that share a value of `groups` stay together in cross-validation."""
-        recipe = self._recipe()
+        hyper = self._hyper()
         bags = self._bags(X)
         y = column_or_1d(y)
         check_consistent_length(bags, y, groups)
@@ -88,8 +88,8 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
         if self.C2 == "auto":
             groups = np.arange(len(labels)) if groups is None else groups
             folds = assign_folds(labels, groups, self.cv, self.random_state)
-            search = search_similarity(bags, labels, folds, self.similarities, recipe)
-        trainer = Trainer(bags, labels, recipe)
+            search = search_similarity(bags, labels, folds, self.similarities, hyper)
+        trainer = Trainer(bags, labels, hyper)
         self.C2_ = trainer.c2_for(search.similarity) if search else float(self.C2)
         self.cv_accuracy_ = search.accuracies if search else {}
         trained = trainer.train(self.C2_)
@@ -124,7 +124,7 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
         bags = self._stack(X)
         return self.model_.roi_similarity(bags, self._class_numbers(bags, y))
 
-    def _recipe(self) -> Recipe:
+    def _hyper(self) -> Hyperparameters:
         for name in ("C1", "tol"):
             check_scalar(getattr(self, name), name, Real, min_val=0, include_boundaries="neither")
         for name, least in (("cv", 2), ("largest_decomposed", 0), ("max_iter", 1)):
@@ -134,7 +134,9 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
             raise ValueError(f'C2 must be "auto" or a number of at least 0, not {self.C2!r}')
         if not len(self.similarities) or min(self.similarities) < 0:
             raise ValueError(f"similarities must be numbers of at least 0: {self.similarities!r}")
-        return Recipe(self.C1, self.contrast, self.largest_decomposed, self.tol, self.max_iter)
+        return Hyperparameters(
+            self.C1, self.contrast, self.largest_decomposed, self.tol, self.max_iter
+        )
 
     def _bags(self, X: Iterable[Any], widths: tuple[int, int] | None = None) -> list[Bag]:
         bags = []

@@ -11,10 +11,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.classifiers.folds import assign_folds
+from wildact.classifiers.folds import assign_folds, held_out_accuracy, held_out_scores
 from wildact.classifiers.kernels import Vectors, compare, gram, has_features, kernel_for
 from wildact.classifiers.machines import MACHINES, squares_machine
-from wildact.classifiers.probability import balanced_weights, fit_temperature, held_out_loss
+from wildact.classifiers.probability import fit_temperature, held_out_loss
 from wildact.settings.svm import SvmSettings
 
 # The search's time grows with the cube of its clips, and more than these hardly move its result.
@@ -46,15 +46,13 @@ class _Validation:
 
     def scores(self, kernel: NDArray, machine: Machine) -> NDArray:
         """(N, C) held-out scores; -inf for a class that the other folds lack."""
-        scores = np.full((len(self.labels), self.labels.max() + 1), -np.inf)
-        for fold in np.unique(self.folds):
-            held = self.folds == fold
-            classes, labels = np.unique(self.labels[~held], return_inverse=True)
-            if len(classes) > 1:
-                columns = kernel.compress(~held, axis=1)
-                coefficients, biases = machine(columns[~held], labels)
-                scores[np.ix_(held, classes)] = columns[held] @ coefficients + biases
-        return scores
+
+        def score(held: NDArray, labels: NDArray) -> NDArray:
+            columns = kernel.compress(~held, axis=1)
+            coefficients, biases = machine(columns[~held], labels)
+            return columns[held] @ coefficients + biases
+
+        return held_out_scores(self.labels, self.folds, score)[0]
 
     def loss(self, kernel: NDArray, machine: Machine) -> float:
         return held_out_loss(self.scores(kernel, machine), self.labels)
@@ -84,7 +82,7 @@ def tune(
         gammas,
         dict(zip(kinds, weights.tolist(), strict=True)),
         fit_temperature(scores, labels),
-        _accuracy(scores, labels),
+        held_out_accuracy(scores, labels),
     )
 
 
@@ -131,11 +129,3 @@ def _average_scale(values: Sequence[float], loss: Callable[[float], float]) -> f
     if len(values) == 1:
         return values[0]
     return float(np.exp(_average(np.log(values), [loss(value) for value in values])))
-
-
-def _accuracy(scores: NDArray, labels: NDArray) -> float | None:
-    rows = np.isfinite(scores[np.arange(len(labels)), labels])
-    if not rows.any():
-        return None
-    correct = scores[rows].argmax(axis=1) == labels[rows]
-    return float(np.average(correct, weights=balanced_weights(labels[rows])))

@@ -9,9 +9,9 @@ import typer
 
 from wildact import __version__
 from wildact.cli.terminal import plain
-from wildact.dataset.clip import Layout
-from wildact.errors import WildactError
-from wildact.installation import SNAKEFILE, WORKFLOW_ROOT
+from wildact.core.clip import Layout
+from wildact.core.errors import WildactError
+from wildact.core.installation import SNAKEFILE, WORKFLOW_ROOT
 from wildact.workflow.launch import ONE_THREAD
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

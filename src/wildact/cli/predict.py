@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from wildact.cli.annotate import write_annotated
 from wildact.cli.terminal import count, say, say_rejected
-from wildact.dataset.clip import Clip, Layout
+from wildact.core.clip import Clip, Layout
+from wildact.core.errors import ClipRejected
 from wildact.dataset.ids import folder_name
 from wildact.dataset.reading import read_clips
-from wildact.errors import ClipRejected
 from wildact.model.file import Model, read_model
 from wildact.model.predictor import Predictor
 from wildact.model.recogniser import Verdict

@@ -17,8 +17,8 @@ import snakemake.cli
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from wildact.errors import WildactError
-from wildact.installation import SNAKEFILE, WORKFLOW_ROOT
+from wildact.core.errors import WildactError
+from wildact.core.installation import SNAKEFILE, WORKFLOW_ROOT
 from wildact.workflow.run import Run
 from wildact.workflow.timings import Ledgers
 

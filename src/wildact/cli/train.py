@@ -12,8 +12,8 @@ from natsort import natsorted
 
 from wildact.cli.quiet_run import run_quietly
 from wildact.cli.terminal import count, say, say_rejected
+from wildact.core.errors import WildactError
 from wildact.dataset.boxes import read_true_boxes
-from wildact.errors import WildactError
 from wildact.evaluation.metrics import estimates
 from wildact.settings.config import load_config
 from wildact.storage.artifact import read_artifact

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.errors import WildactError
 from wildact.dataset import cells, ucf_sports
 from wildact.dataset.table import Row, read_table
-from wildact.errors import WildactError
 
 MAX_ROWS = 5_000_000
 _NUMBERS = ("frame", "x", "y", "width", "height")

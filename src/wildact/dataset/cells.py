@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NoReturn
 
+from wildact.core.errors import WildactError
 from wildact.dataset.table import Row
-from wildact.errors import WildactError
 
 # How R, pandas, Excel and people leave a cell empty. An id, label or group may be any of these.
 _NOTHING = {"na", "n/a", "#n/a", "<na>", "nan", "none", "null", "-"}

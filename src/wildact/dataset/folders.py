@@ -6,10 +6,10 @@ from pathlib import Path
 
 from natsort import natsorted
 
-from wildact.dataset.clip import Clip, Source, Split
+from wildact.core.clip import Clip, Source, Split
+from wildact.core.errors import WildactError
 from wildact.dataset.ids import IdMaker
 from wildact.dataset.media import as_text, entries, is_still, is_video
-from wildact.errors import WildactError
 
 RESULTS_MARK = ".wildact"
 _SPLITS: dict[str, Split] = {"train": "train", "test": "test"}

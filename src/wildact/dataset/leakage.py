@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
 from wildact.dataset.copies import originals
 
 _TOUCHING_S = 0.001  # one clip may end where the next starts

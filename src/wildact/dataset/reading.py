@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
+from wildact.core.clip import Clip, Layout, Split
+from wildact.core.errors import WildactError
 from wildact.dataset import ucf_sports
-from wildact.dataset.clip import Clip, Layout, Split
 from wildact.dataset.folders import read_files, read_folder
 from wildact.dataset.ids import IdMaker
 from wildact.dataset.leakage import separate, some
 from wildact.dataset.media import as_text, is_sheet, is_still, is_video
 from wildact.dataset.sheet import read_sheet
-from wildact.errors import WildactError
 
 
 @dataclass(frozen=True)
@@ -106,3 +106,28 @@ def _settle_splits(clips: list[Clip], notes: list[str]) -> list[Clip]:
         clip if clip.split == split else replace(clip, split=cast(Split, split))
         for clip, split in zip(clips, splits, strict=True)
     ]
+
+
+def check_trainable(clips: Sequence[Clip]) -> None:
+    labelled = [clip for clip in clips if clip.label is not None]
+    if not labelled:
+        raise WildactError(
+            "no clip has a label, so there is nothing to train on: add a `label` column, or put "
+            "the clips in one folder for each class"
+        )
+    classes = {str(clip.label) for clip in labelled if clip.split != "test"}
+    if not classes:
+        raise WildactError("there is no training clip: every labelled clip is for testing")
+    if untrained := [clip for clip in labelled if clip.label not in classes]:
+        first = untrained[0]
+        others = sorted({repr(clip.label) for clip in untrained} - {repr(first.label)})
+        raise WildactError(
+            f"{first.origin or first.id}: the class {first.label!r} has no training clip"
+            f"{f' (nor has {some(others)})' if others else ''}: add one with footage of its own, "
+            "or remove the label from its test clips"
+        )
+    if len(classes) < 2:
+        raise WildactError(
+            f"every training clip is of the class {classes.pop()!r}, and a model needs at least "
+            "two classes to tell apart: add clips of another, such as 'other'"
+        )

@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
 
+from wildact.core.clip import Clip, Layout, Source, Split
 from wildact.dataset import cells
-from wildact.dataset.clip import Clip, Layout, Source, Split
 from wildact.dataset.folders import right_of
 from wildact.dataset.ids import IdMaker
 from wildact.dataset.media import as_text
-from wildact.dataset.table import Row, Table, read_table
+from wildact.dataset.table import Row, Sheet, read_table
 
 MAX_ROWS = 200_000
 _COLUMNS = (
@@ -38,7 +38,7 @@ def read_sheet(path: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
     return clips
 
 
-def _lookalike_columns(table: Table) -> Iterator[str]:
+def _lookalike_columns(table: Sheet) -> Iterator[str]:
     """Such as `labels` or `start (s)`, where the sheet lacks the column that was meant."""
     unknown = [name for name in table.header if name not in _COLUMNS]
     for column in _COLUMNS:
@@ -58,7 +58,7 @@ def _spaced_labels(rows: Sequence[Row]) -> Iterator[str]:
             )
 
 
-def _lone_left_views(table: Table, clips: Sequence[Clip]) -> Iterator[str]:
+def _lone_left_views(table: Sheet, clips: Sequence[Clip]) -> Iterator[str]:
     if clips and "right" not in table.header:
         right = right_of(Path(clips[0].source.video))
         if right and os.path.lexists(right):

@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.dataset.media import entries, is_still
 
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import charset_normalizer
 import python_calamine
 
+from wildact.core.errors import WildactError
 from wildact.dataset.media import as_text
-from wildact.errors import WildactError
 
 MAX_BYTES = 200_000_000
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -30,7 +30,7 @@ class Row(NamedTuple):
     cells: dict[str, str]
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     """`rows` are those with something in a known column, and hold no other cells."""
 
     header: list[str]
@@ -39,7 +39,7 @@ class Table(NamedTuple):
 
 def read_table(
     path: Path, columns: Collection[str], required: Collection[str], max_rows: int
-) -> Table:
+) -> Sheet:
     name = as_text(path.name)
     data = _read_bytes(path, name)
     read = _worksheets if data.startswith(_WORKBOOK_MAGIC) else _splittings
@@ -51,7 +51,7 @@ def read_table(
             f"{name} has no column named {', '.join(f'`{column}`' for column in missing)}: "
             f"its header should name some of {', '.join(columns)}"
         )
-    return Table(best.header, _limited(best.rows(name), max_rows, name))
+    return Sheet(best.header, _limited(best.rows(name), max_rows, name))
 
 
 def _limited(rows: Iterator[Row], most: int, name: str) -> Iterator[Row]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from natsort import natsorted
 
-from wildact.dataset.clip import Clip, Source, Split
+from wildact.core.clip import Clip, Source, Split
 from wildact.dataset.media import entries, frame_files, is_video
 from wildact.dataset.table import Row
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wildact.demo.actions import Limb, Posture
 from wildact.demo.script import ACTORS
-from wildact.demo.solids import CAPSULE, Colour, Solid, moved, turned
+from wildact.demo.solids import CAPSULE, Paint, Solid, moved, turned
 from wildact.demo.textures import CLOTH, SKIN
 
 _THIGH, _SHIN, _ANKLE_HEIGHT = 0.43, 0.42, 0.07
@@ -22,9 +22,9 @@ class Build:
 
     height: float
     girth: float
-    shirt: Colour
-    trousers: Colour
-    skin: Colour
+    shirt: Paint
+    trousers: Paint
+    skin: Paint
 
 
 _BUILDS = (
@@ -55,13 +55,13 @@ def figure(build: Build, posture: Posture) -> list[Solid]:
 
 
 def _capsule(
-    pose: NDArray, reach: tuple[float, float, float], colour: Colour, texture: int = CLOTH
+    pose: NDArray, reach: tuple[float, float, float], colour: Paint, texture: int = CLOTH
 ) -> Solid:
     return Solid(CAPSULE, pose, reach, colour, texture)
 
 
 def _bone(
-    joint: NDArray, length: float, radius: float, colour: Colour, texture: int = CLOTH
+    joint: NDArray, length: float, radius: float, colour: Paint, texture: int = CLOTH
 ) -> Solid:
     reach = (radius, length / 2 + radius, radius)
     return _capsule(joint @ moved((0, -length / 2, 0)), reach, colour, texture)

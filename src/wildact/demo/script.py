@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from wildact.dataset.clip import Layout, Split
+from wildact.core.clip import Layout, Split
 
 Action = Literal["jump", "kick", "sit_down", "stand_up", "walk", "wave"]
 RigKind = Literal["parallel", "converged", "rough"]

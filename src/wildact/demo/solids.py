@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 BOX, CAPSULE, HALL = range(3)
-Colour = tuple[float, float, float]
+Paint = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Solid:
     shape: int
     pose: NDArray[np.float64]
     reach: tuple[float, float, float]
-    colour: Colour
+    colour: Paint
     texture: int
 
 

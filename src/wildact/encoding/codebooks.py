@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from wildact.core.errors import ClipRejected
+from wildact.core.regions import Regions
 from wildact.encoding.encoded import Encoded
 from wildact.encoding.methods import METHODS, Method
 from wildact.encoding.projection import Projection
 from wildact.encoding.sampling import sample_features
-from wildact.errors import ClipRejected
-from wildact.regions.candidates import Regions
 from wildact.settings.encoding import EncodingSettings
 from wildact.storage.features import FeatureFile
 from wildact.storage.state import State

@@ -1,4 +1,8 @@
-"""Lloyd's k-means, with distances from one matrix product."""
+"""Lloyd's k-means, with distances from one matrix product.
+
+It is faster than scikit-learn's, as is the mixture in fisher.py (benchmarks/by_hand.py), and spares
+every encoding job that import.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

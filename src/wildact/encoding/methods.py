@@ -1,13 +1,62 @@
-"""The table of encodings. A new one is a frozen dataclass of arrays, and a line here."""
+"""The ways to sum local features. A new one is a frozen dataclass of arrays, and a line below."""
 
+from dataclasses import dataclass
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wildact.encoding.fisher import Fisher
-from wildact.encoding.mean import Mean
-from wildact.encoding.words import Words
+from wildact.encoding.kmeans import kmeans, nearest
+
+_KMEANS_ITERATIONS = 8
+
+
+@dataclass(frozen=True)
+class Words:
+    """Bag of words: how many features lie nearest to each of (K, d) centres of k-means."""
+
+    SPARSE: ClassVar[bool] = True
+    WANTED_EACH: ClassVar[int] = 25
+    NEEDED_EACH: ClassVar[int] = 10
+
+    centres: NDArray[np.float32]
+
+    @classmethod
+    def fit(cls, points: NDArray[np.float32], size: int, rng: np.random.Generator) -> Self:
+        return cls(kmeans(points, size, _KMEANS_ITERATIONS, rng))
+
+    @property
+    def width(self) -> int:
+        return len(self.centres)
+
+    def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
+        words = nearest(points, self.centres)
+        return np.stack([np.bincount(words[rows], minlength=self.width) for rows in members])
+
+    def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        return sums
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The average descriptor, for embeddings that a network has already made linear."""
+
+    SPARSE: ClassVar[bool] = False
+    WANTED_EACH: ClassVar[int] = 0
+    NEEDED_EACH: ClassVar[int] = 0
+
+    width: int
+
+    @classmethod
+    def fit(cls, points: NDArray[np.float32], size: int, rng: np.random.Generator) -> Self:
+        return cls(points.shape[1])
+
+    def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
+        return members.astype(np.float32) @ points
+
+    def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        return sums
 
 
 class Method(Protocol):

@@ -9,8 +9,19 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from wildact.encoding.encoded import Encoded
-from wildact.schemas.encodings import ENCODINGS
 from wildact.storage.artifact import Artifact, read_artifact
+
+# Arrays are raw bytes: float32 values, int32 indices. Dense regions have no indices.
+ENCODINGS = pa.schema(
+    [
+        ("codebook", pa.string()),
+        ("whole", pa.large_binary()),
+        ("region_width", pa.int32()),
+        ("region_values", pa.large_binary()),
+        ("region_columns", pa.large_binary()),
+        ("region_starts", pa.large_binary()),
+    ]
+)
 
 
 def write_encodings(target: Artifact, encodings: Mapping[str, Encoded]) -> None:

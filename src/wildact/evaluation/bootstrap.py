@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 # Fewer groups say too little about their own spread, and single clips are resampled instead.
 MIN_GROUPS = 4
@@ -63,13 +64,9 @@ class Bootstrap:
         return _around(values[0], np.hypot(self._margin(values), _Z / clips), (-1, 1))
 
     def _margin(self, values: NDArray) -> float:
-        """Student's t, by its series in 1 / freedom, times the standard error."""
+        """Student's t times the standard error."""
         freedom = max(self.units - 1, 1)
-        t = (
-            _Z
-            + (_Z**3 + _Z) / (4 * freedom)
-            + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)
-        )
+        t = stdtrit(freedom, 0.975)
         return float(t * np.nanstd(values[1:]) * np.sqrt(self.units / freedom))
 
 

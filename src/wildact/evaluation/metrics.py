@@ -10,9 +10,9 @@ from wildact.evaluation import measures
 from wildact.evaluation.bootstrap import Bootstrap, Estimate, effective_clips
 from wildact.evaluation.outcomes import Outcomes
 from wildact.evaluation.overlap import Boxes, evidence_ious
-from wildact.schemas.results import METRICS
+from wildact.storage.results import METRICS
 
-Row = tuple[str, str | None, Estimate]
+Measure = tuple[str, str | None, Estimate]
 
 
 def evaluate(
@@ -30,7 +30,7 @@ def evaluate(
     """
     outcomes = Outcomes.of(predictions)
     group_of = [groups[clip] for clip in outcomes.clips]
-    rows: list[Row] = [
+    rows: list[Measure] = [
         ("clips", None, Estimate(len(group_of))),
         ("clips_left_out", None, Estimate(left_out)),
         ("groups", None, Estimate(len(set(group_of)))),
@@ -63,7 +63,7 @@ def class_scores(outcomes: Outcomes, weights: NDArray) -> dict[str, NDArray]:
     }
 
 
-def _recognition(outcomes: Outcomes, bootstrap: Bootstrap) -> Iterator[Row]:
+def _recognition(outcomes: Outcomes, bootstrap: Bootstrap) -> Iterator[Measure]:
     counts = outcomes.counts
     for name, count in zip(outcomes.classes, counts, strict=True):
         yield "clips", name, Estimate(float(count))
@@ -78,7 +78,7 @@ def _recognition(outcomes: Outcomes, bootstrap: Bootstrap) -> Iterator[Row]:
 
 def _means(
     metric: str, values: NDArray, outcomes: Outcomes, bootstrap: Bootstrap, lowest: float
-) -> Iterator[Row]:
+) -> Iterator[Measure]:
     """The mean over the clips that have a value, and the same within each class."""
     if np.isnan(values).all():
         return

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wildact.schemas.results import SCORE_PREFIX, scored_classes
+from wildact.storage.results import SCORE_PREFIX, scored_classes
 
 
 @dataclass(frozen=True)

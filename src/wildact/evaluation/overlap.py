@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wildact.regions.candidates import box_iou
-from wildact.schemas.features import BOX_FIELDS
+from wildact.core.regions import box_iou
+from wildact.storage.regions import BOX_FIELDS
 
 Boxes = tuple[NDArray, NDArray]  # (T,) frames, and (T, 4) boxes as x, y, width, height
 

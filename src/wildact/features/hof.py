@@ -9,18 +9,16 @@ from itertools import tee
 import cv2
 import numpy as np
 
-from wildact.features.interest_points.dense import dense_points
-from wildact.features.interest_points.harris import harris_points, layer
-from wildact.features.local import LocalFeatures
+from wildact.core.features import LocalFeatures
+from wildact.features.motion3d.detect import dense_points
+from wildact.features.motion3d.harris import harris_points, layer
 from wildact.features.motion3d.histograms import BINS
 from wildact.features.motion3d.maps import MotionMap, motion_grid, picture_size
 from wildact.features.motion3d.regions import SUBREGIONS
 from wildact.features.motion3d.variants import VARIANTS, describe_maps
+from wildact.motion.dense import magnitude
 from wildact.motion.flow import flow_steps
-from wildact.motion.magnitude import magnitude
-from wildact.settings.interest_points import InterestPointSettings
-from wildact.settings.motion3d import Motion3dSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import InterestPointSettings, Motion3dSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
 from wildact.video.viewport import viewport

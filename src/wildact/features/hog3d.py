@@ -15,21 +15,20 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from wildact.core.features import Extent, LocalFeatures
 from wildact.features.hog3d_cells import FACES, cell_histograms, reflected_faces, store_cells
 from wildact.features.hog3d_lattice import (
     CELLS_ACROSS,
     CELLS_ALONG,
-    Lattice,
+    CuboidGrid,
     corner_pairs,
     plan_lattices,
     rescaling,
     smoothed,
 )
-from wildact.features.local import Extent, LocalFeatures
 from wildact.motion.camera import fit_camera
 from wildact.motion.dense import dense_flow
-from wildact.settings.hog3d import Hog3dSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import Hog3dSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import Frame, read_frames
 from wildact.video.viewport import viewport
@@ -66,7 +65,7 @@ def describe(
 
 
 def describe_frames(
-    frames: Iterable[Frame], lattices: Sequence[Lattice], fps: float, settings: Hog3dSettings
+    frames: Iterable[Frame], lattices: Sequence[CuboidGrid], fps: float, settings: Hog3dSettings
 ) -> Iterator[LocalFeatures]:
     """Descriptors of evenly spaced grey frames, placed in those frames' own pixels."""
     lengths = [CELLS_ALONG * frames for frames in settings.cell_frames]
@@ -88,7 +87,7 @@ def mirror(features: LocalFeatures, extent: Extent) -> LocalFeatures:
 
 
 def _steps(
-    frames: Iterable[Frame], lattices: Sequence[Lattice], fps: float, settings: Hog3dSettings
+    frames: Iterable[Frame], lattices: Sequence[CuboidGrid], fps: float, settings: Hog3dSettings
 ) -> Iterator[_Step]:
     pictures = ((frame, smoothed(frame.left, lattices[0])) for frame in frames)
     opening = list(islice(pictures, 2))
@@ -115,7 +114,7 @@ def _camera(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> NDArray[np.f
 
 
 def _cuboids(
-    steps: Sequence[_Step], lattices: Sequence[Lattice], settings: Hog3dSettings
+    steps: Sequence[_Step], lattices: Sequence[CuboidGrid], settings: Hog3dSettings
 ) -> LocalFeatures:
     """The descriptors that span exactly these steps."""
     stride = settings.stride_cells

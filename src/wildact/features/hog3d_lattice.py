@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildact.features.hog3d_cells import SUB_BLOCKS
-from wildact.settings.hog3d import Hog3dSettings
+from wildact.settings.stages import Hog3dSettings
 
 CELLS_ALONG, CELLS_ACROSS = 3, 4  # a cuboid's cells in time, and along each side
 
@@ -16,7 +16,7 @@ _SCALE_STEP = 2**0.5
 
 
 @dataclass(frozen=True)
-class Lattice:
+class CuboidGrid:
     """The cells of one scale: a whole number of strides, centred in the picture."""
 
     size: tuple[int, int]  # the width and height that the picture is scaled to
@@ -26,7 +26,7 @@ class Lattice:
     y: NDArray[np.float32]
 
 
-def plan_lattices(width: int, height: int, settings: Hog3dSettings) -> list[Lattice]:
+def plan_lattices(width: int, height: int, settings: Hog3dSettings) -> list[CuboidGrid]:
     """A lattice for each scale that fits the picture; the first is shrunk to fit if need be."""
     side = CELLS_ACROSS * SUB_BLOCKS
     largest = min(width, height) / (side + 1)
@@ -38,11 +38,11 @@ def plan_lattices(width: int, height: int, settings: Hog3dSettings) -> list[Latt
     ]
 
 
-def _lattice(width: int, height: int, sub_block_px: float, stride_cells: int) -> Lattice:
+def _lattice(width: int, height: int, sub_block_px: float, stride_cells: int) -> CuboidGrid:
     scaled_width, columns, x = _lay_out(width, sub_block_px, stride_cells)
     scaled_height, rows, y = _lay_out(height, sub_block_px, stride_cells)
     x, y = (grid.ravel().astype(np.float32) for grid in np.meshgrid(x, y))
-    return Lattice((scaled_width, scaled_height), (rows, columns), sub_block_px, x, y)
+    return CuboidGrid((scaled_width, scaled_height), (rows, columns), sub_block_px, x, y)
 
 
 def _lay_out(pixels: int, sub_block_px: float, stride_cells: int) -> tuple[int, slice, NDArray]:
@@ -58,7 +58,7 @@ def _lay_out(pixels: int, sub_block_px: float, stride_cells: int) -> tuple[int, 
     return scaled, slice(margin, margin + corners), (centres + 0.5) * pixels / scaled - 0.5
 
 
-def smoothed(grey: NDArray[np.uint8], finest: Lattice) -> NDArray:
+def smoothed(grey: NDArray[np.uint8], finest: CuboidGrid) -> NDArray:
     """The picture without the detail that the finest lattice would alias."""
     sigma = 0.5 * max(finest.sub_block_px**2 - 1, 0.01) ** 0.5
     return cv2.GaussianBlur(grey.astype(np.float32), (2 * round(2 * sigma) + 1,) * 2, sigma)
@@ -68,7 +68,7 @@ def corner_pairs(
     before: NDArray[np.float32],
     after: NDArray[np.float32],
     camera: NDArray[np.float64],
-    lattices: Sequence[Lattice],
+    lattices: Sequence[CuboidGrid],
 ) -> list[tuple[NDArray, NDArray]]:
     """Two smoothed frames at each lattice's corners. Each scale is made from the one before.
 

@@ -6,12 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.local import LocalFeatures
+from wildact.core.features import LocalFeatures
 from wildact.networks.extra import require
 from wildact.networks.windows import spread_frames
-from wildact.settings.network import NetworkSettings
-from wildact.settings.people import PeopleSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import NetworkSettings, PeopleSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
 from wildact.video.viewport import Viewport, viewport

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wildact.errors import ClipRejected
-from wildact.features.local import LocalFeatures
+from wildact.core.errors import ClipRejected
+from wildact.core.features import LocalFeatures
 
 _COLUMNS = ["frame", "x", "y", "vector"]
 _CHUNK_ROWS = 8192

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.geometry.rig import Rig
 from wildact.video.viewport import Viewport
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 
 # The photographer's "normal lens", in the middle of what people film with.
 GENERIC_FOCAL_IN_DIAGONALS = 1.0

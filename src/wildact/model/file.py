@@ -6,11 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from wildact.dataset.clip import Layout
-from wildact.errors import WildactError
+from wildact.core.clip import Layout
+from wildact.core.errors import WildactError
 from wildact.storage.artifact import Artifact
-from wildact.storage.fitted import read_state, write_state
-from wildact.storage.state import State
+from wildact.storage.state import State, read_state, write_state
 
 
 @dataclass(frozen=True)

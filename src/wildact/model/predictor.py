@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from wildact.dataset.clip import Clip
-from wildact.errors import ClipRejected
+from wildact.core.clip import Clip
+from wildact.core.errors import ClipRejected
 from wildact.model.file import Model
 from wildact.model.recogniser import Recogniser, Verdict
 from wildact.storage.artifact import Artifact
-from wildact.storage.fitted import write_state
+from wildact.storage.state import write_state
 from wildact.video.footage import Footage, read_footage
 from wildact.workflow.clip_tasks import ClipTasks
 from wildact.workflow.fingerprint import script_path

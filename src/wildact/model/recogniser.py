@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.regions import Regions
 from wildact.model.samples import read_sample
-from wildact.regions.candidates import Regions
 from wildact.storage.state import State
 from wildact.video.footage import Footage
 from wildact.workflow.tables import CLASSIFIERS

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from wildact.errors import ClipRejected, WildactError
-from wildact.schemas.results import REJECTED
+from wildact.core.errors import ClipRejected, WildactError
+from wildact.storage.results import REJECTED
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")

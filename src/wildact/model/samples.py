@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from wildact.core.regions import Regions
 from wildact.encoding.encoded import Sample
 from wildact.encoding.store import read_encodings
-from wildact.regions.candidates import Regions
 from wildact.regions.consensus import combine
 from wildact.storage.regions import read_regions
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from wildact.model.recogniser import Verdict
-from wildact.schemas.results import EVIDENCE, SCORE_PREFIX, predictions_schema
+from wildact.storage.results import EVIDENCE, SCORE_PREFIX, predictions_schema
 
 
 def predictions_table(

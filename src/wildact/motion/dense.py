@@ -44,3 +44,8 @@ def dense_flow(
     padded = [cv2.copyMakeBorder(one, *margins, cv2.BORDER_REPLICATE) for one in (first, second)]
     flow = search.calc(padded[0], padded[1], None)  # type: ignore[call-overload]
     return np.ascontiguousarray(flow[:height, :width])
+
+
+def magnitude(x: NDArray, y: NDArray) -> NDArray[np.float32]:
+    """`cv2.magnitude` rounds by where its arrays lie in memory, and `np.hypot` is far slower."""
+    return np.sqrt(x * x + y * y)

@@ -7,9 +7,9 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.networks.loading import load_network
-from wildact.settings.people import PeopleSettings
+from wildact.settings.stages import PeopleSettings
 
 
 class Detector:

@@ -8,7 +8,7 @@ import transformers
 from numpy.typing import NDArray
 
 from wildact.networks.loading import load_network
-from wildact.settings.network import NetworkSettings
+from wildact.settings.stages import NetworkSettings
 
 _USUAL_SIDE = 224
 

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 
 
 def require() -> None:

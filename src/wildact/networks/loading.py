@@ -9,8 +9,8 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from wildact.errors import WildactError
-from wildact.settings.network import Precision
+from wildact.core.errors import WildactError
+from wildact.settings.stages import Precision
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.regions.candidates import Regions, box_iou
+from wildact.core.regions import Regions, box_iou
 
 _COMPARED_FRAMES = 48
 # A source's vote goes mostly to the candidates that it rates highest.

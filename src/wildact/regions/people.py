@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from wildact.core.regions import Regions
 from wildact.networks.extra import require
 from wildact.networks.windows import spread_frames
-from wildact.regions.candidates import Regions
-from wildact.settings.people import PeopleSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import PeopleSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
 from wildact.video.viewport import viewport

@@ -11,10 +11,10 @@ from wildact.report.content import Group, Number
 from wildact.report.evidence import Showcase
 from wildact.report.experiments import experiments_section
 from wildact.report.files import Files
+from wildact.report.findings import Findings
 from wildact.report.papers import papers_section
 from wildact.report.record import damaged_section, record_section, rejected_section
 from wildact.report.results import Result
-from wildact.report.run import Run
 from wildact.report.scores import classes_section, scores_section
 from wildact.report.stereo import stereo_section
 from wildact.report.summary import summarise
@@ -23,7 +23,7 @@ from wildact.storage.atomic import atomic
 FOLDER = "report"
 
 
-def write_report(run: Run, path: Path) -> None:
+def write_report(run: Findings, path: Path) -> None:
     """Replace the page at `path`, and the folder `report` beside it. `run` needs an experiment."""
     results = [Result(experiment) for experiment in run.experiments]
     with chart_style():
@@ -36,7 +36,7 @@ def write_report(run: Run, path: Path) -> None:
         partial.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _sections(run: Run, results: Sequence[Result]) -> list[Group]:
+def _sections(run: Findings, results: Sequence[Result]) -> list[Group]:
     scored = [result for result in results if result.outcomes.clips]
     showcase = Showcase(results, {files.clip.id: files for files in run.clips})
     return [

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.report.content import Gallery, Group, Picture, counted
 from wildact.report.drawing import draw_box, verdict_colour
+from wildact.report.findings import ClipFiles
 from wildact.report.pictures import footage_of, moving_picture, still_picture, webp
 from wildact.report.results import Result, featured
-from wildact.report.run import ClipFiles
 from wildact.storage.regions import read_regions
 
 # Decoding is most of a report's time and pictures most of its size, so each gallery has a limit.

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.evaluation.overlap import Boxes
 from wildact.report.drawing import Colour, draw_box
-from wildact.report.run import ClipFiles
+from wildact.report.findings import ClipFiles
 from wildact.video.footage import Footage, read_footage
 from wildact.video.frames import read_frames
 from wildact.video.sampling import at_rate

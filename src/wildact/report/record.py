@@ -4,13 +4,13 @@ from collections import Counter
 
 import yaml
 
-from wildact.dataset.clip import Split
+from wildact.core.clip import Split
 from wildact.report.content import Cell, Group, Listing, Number, Part, Table, counted
-from wildact.report.run import Run
+from wildact.report.findings import Findings
 from wildact.storage.artifact import read_header
 
 
-def rejected_section(run: Run) -> Group:
+def rejected_section(run: Findings) -> Group:
     affected: dict[str, list[str]] = {}
     for experiment in run.experiments:
         for clip in experiment.rejected:
@@ -29,7 +29,7 @@ def rejected_section(run: Run) -> Group:
     return Group("Rejected clips", [table], note)
 
 
-def damaged_section(run: Run) -> Group:
+def damaged_section(run: Findings) -> Group:
     rows = []
     for files in run.clips:
         if files.footage and (count := read_header(files.footage).info.get("damaged_frames")):
@@ -39,7 +39,7 @@ def damaged_section(run: Run) -> Group:
     return Group("Damaged frames", [table] if rows else [], note)
 
 
-def record_section(run: Run) -> Group:
+def record_section(run: Findings) -> Group:
     versions = Table("versions", "", ["Software", "Version"], list(run.versions.items()))
     settings = yaml.safe_dump(
         dict(run.settings), sort_keys=False, allow_unicode=True, default_flow_style=None
@@ -53,7 +53,7 @@ def record_section(run: Run) -> Group:
     return Group("This run", parts)
 
 
-def _stages(run: Run) -> Table:
+def _stages(run: Findings) -> Table:
     costs = [(s.name, s.jobs, s.cpu_seconds, s.peak_megabytes) for s in run.stages]
     costs.sort(key=lambda cost: -cost[2])
     peak = max((stage.peak_megabytes for stage in run.stages), default=0)
@@ -66,7 +66,7 @@ def _stages(run: Run) -> Table:
     return Table("stages", "", header, rows, style="totalled")
 
 
-def _census(run: Run) -> Table:
+def _census(run: Findings) -> Table:
     counts = Counter((files.clip.label, files.clip.split) for files in run.clips)
     labels = sorted({label for label, _ in counts}, key=lambda label: (label is None, label or ""))
     headings: dict[Split | None, str] = {"train": "Training", "test": "Test", None: "Clips"}

@@ -11,7 +11,7 @@ from wildact.evaluation.bootstrap import Estimate
 from wildact.evaluation.metrics import estimates
 from wildact.evaluation.outcomes import Outcomes
 from wildact.evaluation.overlap import Boxes, boxes_by_clip
-from wildact.report.run import Experiment
+from wildact.report.findings import Experiment
 
 _PREFERRED = "recommended"
 

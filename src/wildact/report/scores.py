@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from wildact.evaluation.comparison import COMPARED, paired_differences
 from wildact.report import charts
 from wildact.report.content import Cell, Group, Number, Part, Style, Table, decimal, percent
+from wildact.report.findings import Findings
 from wildact.report.results import Result, featured
-from wildact.report.run import Run
 
 _TITLES = {"accuracy": "Accuracy", "average_precision": "mAP"}
 _OTHER_MEASURES = {
@@ -16,7 +16,7 @@ _OTHER_MEASURES = {
 }
 
 
-def scores_section(run: Run, results: Sequence[Result]) -> Group:
+def scores_section(run: Findings, results: Sequence[Result]) -> Group:
     """`results` all have scores."""
     ranked = sorted(results, key=lambda result: -result.value("accuracy"))
     parts: list[Part] = [_overview(ranked)]
@@ -78,7 +78,7 @@ def _other_measures(results: Sequence[Result]) -> Table:
     return _table("other_measures", columns, note)
 
 
-def _differences(run: Run, results: Sequence[Result]) -> list[Table]:
+def _differences(run: Findings, results: Sequence[Result]) -> list[Table]:
     groups = {files.clip.id: files.clip.group for files in run.clips}
     predictions = {result.name: result.predictions for result in results}
     pairs: dict[tuple[str, str], list[Cell]] = {}

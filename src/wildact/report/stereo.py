@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.geometry.calibration.result import Calibration
 from wildact.geometry.calibration.store import read_calibration
 from wildact.geometry.scene_flow.field import SceneFlow
@@ -15,8 +15,8 @@ from wildact.geometry.scene_flow.store import read_scene_flow
 from wildact.report import charts
 from wildact.report.content import Cell, Gallery, Group, Number, Part, Picture, Table
 from wildact.report.field_drawing import draw_field
+from wildact.report.findings import ClipFiles
 from wildact.report.pictures import footage_of, still_picture, webp
-from wildact.report.run import ClipFiles
 
 _SOURCES = {
     "supplied": "given in the data set",

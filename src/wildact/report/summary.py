@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from wildact.evaluation.bootstrap import MIN_GROUPS
 from wildact.report.content import Number, counted, decimal, percent
+from wildact.report.findings import Findings
 from wildact.report.results import Result, featured
-from wildact.report.run import Run
-from wildact.schemas.results import scored_classes
+from wildact.storage.results import scored_classes
 
 _NAMES_LISTED = 6
 
@@ -20,7 +20,7 @@ class Summary:
     cautions: list[str]
 
 
-def summarise(run: Run, results: Sequence[Result]) -> Summary:
+def summarise(run: Findings, results: Sequence[Result]) -> Summary:
     leader = featured(results)
     figures = {
         "Accuracy": percent(leader.score("accuracy")),
@@ -34,7 +34,7 @@ def summarise(run: Run, results: Sequence[Result]) -> Summary:
     return Summary(_lead(run, leader), note, present, cautions)
 
 
-def _lead(run: Run, leader: Result) -> str:
+def _lead(run: Findings, leader: Result) -> str:
     classes = {files.clip.label for files in run.clips} - {None}
     text = f"{counted(len(run.clips), 'clip')} in {counted(len(classes), 'class', 'classes')}."
     scored = len(leader.outcomes.clips)
@@ -50,7 +50,7 @@ def _lead(run: Run, leader: Result) -> str:
     )
 
 
-def _cautions(run: Run, leader: Result) -> Iterator[str]:
+def _cautions(run: Findings, leader: Result) -> Iterator[str]:
     if run.rendered_demo:
         yield "These are the demo's rendered clips. Their scores say little about real footage."
     if rejected := len(set(run.rejected["clip"].to_pylist())):

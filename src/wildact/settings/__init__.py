@@ -1,1 +1,1 @@
-"""The shape of config.yaml, one module a section. The values live in that file alone."""
+"""The shape of config.yaml. The values live in that file alone."""

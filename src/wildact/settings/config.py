@@ -4,28 +4,49 @@ import difflib
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from wildact.dataset.clip import Layout
-from wildact.errors import WildactError
+from wildact.core.clip import Layout
+from wildact.core.errors import WildactError
 from wildact.settings.base import Settings
-from wildact.settings.calibration import CalibrationSettings
 from wildact.settings.defaults import defaults
 from wildact.settings.encoding import EncodingSettings
-from wildact.settings.experiment import ExperimentSettings, Name
-from wildact.settings.hog3d import Hog3dSettings
-from wildact.settings.interest_points import InterestPointSettings
-from wildact.settings.latent import LatentSettings
-from wildact.settings.motion3d import Motion3dSettings
-from wildact.settings.network import NetworkSettings
-from wildact.settings.objectness import ObjectnessSettings
-from wildact.settings.people import PeopleSettings
-from wildact.settings.scene_flow import SceneFlowSettings
-from wildact.settings.svm import SvmSettings
-from wildact.settings.tracks import TrackSettings
-from wildact.settings.tubes import TubeSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import (
+    CalibrationSettings,
+    Hog3dSettings,
+    InterestPointSettings,
+    Motion3dSettings,
+    NetworkSettings,
+    ObjectnessSettings,
+    PeopleSettings,
+    SceneFlowSettings,
+    TrackSettings,
+    TubeSettings,
+    WorkingSettings,
+)
+from wildact.settings.svm import LatentSettings, SvmSettings
+
+# Names become paths and wildcards.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$")]
+
+
+class HeadSettings(Settings):
+    """Features, their encoding (one for all, or one each) and a classifier."""
+
+    features: list[Name] = Field(min_length=1)
+    stereo_features: list[Name] = Field(default_factory=list)
+    encoding: Name | dict[Name, Name]
+    regions: list[Name] = Field(default_factory=list)
+    classifier: Name
+
+
+class ExperimentSettings(HeadSettings):
+    """The head that gives the label and, where that one is not latent, a head for the evidence."""
+
+    description: str = ""
+    evidence: HeadSettings | None = None
+    on_request: bool = False
 
 
 class Config(Settings):

@@ -4,7 +4,7 @@ from typing import Any
 
 import yaml
 
-from wildact.installation import WORKFLOW_ROOT
+from wildact.core.installation import WORKFLOW_ROOT
 
 
 def defaults() -> dict[str, Any]:

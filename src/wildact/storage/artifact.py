@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wildact.errors import ClipRejected, WildactError
+from wildact.core.errors import ClipRejected, WildactError
 from wildact.storage.atomic import atomic
 
 FORMAT_VERSION = 1

@@ -10,9 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wildact.features.local import Extent, LocalFeatures
-from wildact.schemas.features import FEATURES
+from wildact.core.features import Extent, LocalFeatures
 from wildact.storage.artifact import Artifact, open_artifact
+
+# `vector` holds the raw values: a list column takes many times as long to read.
+DESCRIPTORS = pa.schema(
+    [("frame", pa.int32()), ("x", pa.float32()), ("y", pa.float32()), ("vector", pa.binary())]
+)
 
 _CHUNK_ROWS = 8192
 _SAMPLED_CHUNKS = 3
@@ -35,9 +39,11 @@ def write_features(
             vector = np.ascontiguousarray(chunk.vector)
             row_type = pa.binary(vector[0].nbytes)
             rows = pa.Array.from_buffers(row_type, len(chunk), [None, pa.py_buffer(vector)])
-            yield pa.table([chunk.frame, chunk.x, chunk.y, rows], FEATURES.names).cast(FEATURES)
+            yield pa.table([chunk.frame, chunk.x, chunk.y, rows], DESCRIPTORS.names).cast(
+                DESCRIPTORS
+            )
 
-    target.write(FEATURES, tables(), info)
+    target.write(DESCRIPTORS, tables(), info)
 
 
 class FeatureFile:
@@ -76,7 +82,7 @@ class FeatureFile:
         return pool.take(rng.choice(len(pool), min(count, len(pool)), replace=False))
 
     def read(self) -> LocalFeatures:
-        return LocalFeatures.concatenate([self._unpack(FEATURES.empty_table()), *self])
+        return LocalFeatures.concatenate([self._unpack(DESCRIPTORS.empty_table()), *self])
 
     def _views(self, file: pq.ParquetFile, group: int) -> list[LocalFeatures]:
         chunk = self._unpack(file.read_row_group(group, use_threads=False))

@@ -5,9 +5,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wildact.regions.candidates import Regions
-from wildact.schemas.features import BOX_FIELDS, REGIONS
+from wildact.core.regions import Regions
 from wildact.storage.artifact import Artifact, read_artifact
+
+BOX_FIELDS = [(name, pa.float32()) for name in ("x", "y", "width", "height")]
+
+REGIONS = pa.schema(
+    [("region", pa.int32()), ("prior", pa.float32()), ("frame", pa.int32()), *BOX_FIELDS]
+)
 
 
 def write_regions(target: Artifact, regions: Regions) -> None:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.video.container import nominal_rate
 
 _TAIL_BYTES, _LEAST_ZEROS = 2**16, 1024

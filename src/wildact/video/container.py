@@ -2,16 +2,16 @@
 
 import stat
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.video.faults import raise_if_machine_fault
 from wildact.video.limits import MAX_PIXELS
-from wildact.video.mp4 import has_impossible_table
 
 # Formats that hold their own pictures. Playlists (HLS, DASH, concat, SDP) and image patterns are
 # absent on purpose: they would have FFmpeg open other files or addresses.
@@ -67,3 +67,32 @@ def _rank(stream: VideoStream) -> tuple[bool, int]:
 def nominal_rate(stream: VideoStream) -> float:
     """Frames a second according to the header, for frames that have no usable timestamp."""
     return float(stream.guessed_rate or stream.average_rate or 25)
+
+
+_PATH_TO_TABLES = (b"moov", b"trak", b"mdia", b"minf", b"stbl")
+# For each table, where in its box the count of entries is. An entry has four bytes or more.
+_COUNT_AT = dict.fromkeys((b"stts", b"ctts", b"stsc", b"stss", b"stco", b"co64"), 12) | {
+    b"sbgp": 16
+}
+
+
+def has_impossible_table(path: Path) -> bool:
+    """Whether a sample table claims more entries than its box can hold."""
+    with path.open("rb") as file:
+        return _overruns(file, 0, path.stat().st_size, 0)
+
+
+def _overruns(file: BinaryIO, start: int, end: int, depth: int) -> bool:
+    file.seek(start)
+    while start < end and len(head := file.read(20)) >= 16:
+        size, kind = int.from_bytes(head[:4], "big"), head[4:8]
+        if size == 1:
+            size = int.from_bytes(head[8:16], "big")
+        if kind in _COUNT_AT and 4 * int.from_bytes(head[_COUNT_AT[kind] :][:4], "big") > size:
+            return True
+        if kind in _PATH_TO_TABLES[depth : depth + 1] and _overruns(
+            file, start + 8, min(start + size, end), depth + 1
+        ):
+            return True
+        start = file.seek(min(start + size, end) if size >= 8 else end)
+    return False

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from wildact.core.errors import ClipRejected
 from wildact.dataset.media import as_text
-from wildact.errors import ClipRejected
 
 _MACHINE_FAULTS = {errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC}
 

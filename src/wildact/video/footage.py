@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wildact.dataset.clip import Source
-from wildact.features.local import Extent
-from wildact.schemas.footage import FOOTAGE
+from wildact.core.clip import Source
+from wildact.core.features import Extent
 from wildact.storage.artifact import Artifact, read_artifact
 from wildact.video.views import View
+
+# `right_frame` is the frame of the right view that goes with `frame`.
+FOOTAGE = pa.schema([("frame", pa.int32()), ("time", pa.float64()), ("right_frame", pa.int32())])
 
 
 @dataclass(frozen=True)

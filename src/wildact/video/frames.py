@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.errors import ClipRejected
 from wildact.dataset.media import is_frames
-from wildact.errors import ClipRejected
 from wildact.video.decoding import decode
 from wildact.video.faults import blaming
 from wildact.video.footage import Footage
@@ -19,7 +19,7 @@ from wildact.video.pictures import Renderer
 from wildact.video.sampling import at_rate, grid
 from wildact.video.stills import Stills
 from wildact.video.viewport import Viewport
-from wildact.video.views import Part, Track, by_track
+from wildact.video.views import Track, Window, by_track
 
 _WORTH_A_SEEK = 48  # frames
 _NO_BLEND = 0.02  # so near to a frame, that frame alone is used
@@ -68,7 +68,7 @@ def _read(
     footage: Footage, viewport: Viewport, positions: NDArray, colour: bool, stereo: bool
 ) -> Iterator[Frame]:
     extent, width, height = viewport.extent, footage.width, footage.height
-    crop = Part(extent.x / width, extent.y / height, extent.width / width, extent.height / height)
+    crop = Window(extent.x / width, extent.y / height, extent.width / width, extent.height / height)
     size = viewport.width, viewport.height
     tracks = by_track(footage.source, footage.left, footage.right if stereo else None)
     streams = [

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
+from wildact.core.errors import ClipRejected
 from wildact.dataset.media import frame_files, is_frames
-from wildact.errors import ClipRejected
 from wildact.video.completeness import declared_seconds
 from wildact.video.container import nominal_rate, open_container, video_streams
 from wildact.video.faults import blaming

@@ -7,10 +7,10 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.dataset.clip import Source
-from wildact.errors import ClipRejected
-from wildact.features.local import Extent
-from wildact.settings.working import WorkingSettings
+from wildact.core.clip import Source
+from wildact.core.errors import ClipRejected
+from wildact.core.features import Extent
+from wildact.settings.stages import WorkingSettings
 from wildact.video.appearance import Appearance
 from wildact.video.faults import blaming
 from wildact.video.footage import Footage

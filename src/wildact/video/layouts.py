@@ -8,16 +8,16 @@ import av
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from wildact.dataset.clip import Layout, Source
+from wildact.core.clip import Layout, Source
+from wildact.core.errors import ClipRejected
 from wildact.dataset.media import is_frames
-from wildact.errors import ClipRejected
 from wildact.video import tags
 from wildact.video.container import open_container, video_streams
 from wildact.video.decoding import decode
 from wildact.video.faults import blaming
 from wildact.video.limits import check_size
 from wildact.video.stills import Stills
-from wildact.video.views import Orientation, Part, Track, View
+from wildact.video.views import Orientation, Track, View, Window
 
 _ALL_LAYERS = -1
 # A tag does not say whether the views are squeezed. These frame shapes divide the cases so that a
@@ -96,10 +96,10 @@ def _split(picture: _Picture, side_by_side: bool, half: bool) -> Views:
         picture, half = replace(picture, stretch=(1, 1)), True
     width, height = picture.size
     if side_by_side:
-        parts = [Part(0, 0, 0.5, 1), Part(0.5, 0, 0.5, 1)]
+        parts = [Window(0, 0, 0.5, 1), Window(0.5, 0, 0.5, 1)]
         width //= 1 if half else 2
     else:
-        parts = [Part(0, 0, 1, 0.5), Part(0, 0.5, 1, 0.5)]
+        parts = [Window(0, 0, 1, 0.5), Window(0, 0.5, 1, 0.5)]
         height //= 1 if half else 2
     if picture.tag.right_first:
         parts.reverse()

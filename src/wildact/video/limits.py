@@ -1,6 +1,6 @@
 """The largest input that is read. Anything beyond is refused before it is decoded."""
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 
 MAX_PIXELS = 2 * 8192 * 4320  # two 8K views in one frame
 MAX_SIDE = 16384

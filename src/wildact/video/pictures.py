@@ -9,10 +9,10 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.video.faults import raise_if_machine_fault
 from wildact.video.tone import HLG, PQ, tone_map
-from wildact.video.views import WHOLE, Orientation, Part, View
+from wildact.video.views import WHOLE, Orientation, View, Window
 
 # FFmpeg's codes for the colour matrices that it converts. Cameras do write reserved ones.
 _CONVERTIBLE_MATRICES = {0, 1, 2, 4, 5, 6, 7, 9}
@@ -22,7 +22,11 @@ class Renderer:
     """Renders `crop` of each view, all from one track, at `size` (width, height)."""
 
     def __init__(
-        self, views: Sequence[View], size: tuple[int, int], crop: Part = WHOLE, colour: bool = False
+        self,
+        views: Sequence[View],
+        size: tuple[int, int],
+        crop: Window = WHOLE,
+        colour: bool = False,
     ) -> None:
         self._orientation = views[0].orientation
         self._parts = [_as_stored(crop.within(view.part), view.orientation) for view in views]
@@ -57,14 +61,14 @@ class Renderer:
             ) from None
 
 
-def _as_stored(part: Part, orientation: Orientation) -> Part:
+def _as_stored(part: Window, orientation: Orientation) -> Window:
     x, y, width, height = part
     x = 1 - x - width if orientation.flip_x else x
     y = 1 - y - height if orientation.flip_y else y
-    return Part(y, x, height, width) if orientation.transpose else Part(x, y, width, height)
+    return Window(y, x, height, width) if orientation.transpose else Window(x, y, width, height)
 
 
-def _cut(pixels: NDArray, part: Part) -> NDArray:
+def _cut(pixels: NDArray, part: Window) -> NDArray:
     return pixels[
         _span(part.y, part.height, len(pixels)), _span(part.x, part.width, pixels.shape[1])
     ]

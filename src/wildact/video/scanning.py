@@ -9,9 +9,9 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
+from wildact.core.errors import ClipRejected
 from wildact.dataset.media import is_frames
-from wildact.errors import ClipRejected
 from wildact.video.clock import ROUNDING_S, Clock
 from wildact.video.completeness import check_complete, least_seconds
 from wildact.video.container import nominal_rate, open_container

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 from wildact.dataset.signature import signature
 from wildact.video.container import open_container
 from wildact.video.decoding import Losses, decode, packets, stream_of

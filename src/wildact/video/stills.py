@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from wildact.core.errors import ClipRejected
 from wildact.dataset.media import frame_files
-from wildact.errors import ClipRejected
 from wildact.video.faults import raise_if_machine_fault
 from wildact.video.limits import MAX_PIXELS, check_size
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wildact.features.local import Extent
+from wildact.core.features import Extent
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from wildact.dataset.clip import Source
+from wildact.core.clip import Source
 
 
 class Keyframe(NamedTuple):
@@ -21,7 +21,7 @@ class Orientation(NamedTuple):
     flip_y: bool = False
 
 
-class Part(NamedTuple):
+class Window(NamedTuple):
     """A rectangle, in shares of a picture's width and height."""
 
     x: float = 0.0
@@ -29,8 +29,8 @@ class Part(NamedTuple):
     width: float = 1.0
     height: float = 1.0
 
-    def within(self, outer: "Part") -> "Part":
-        return Part(
+    def within(self, outer: "Window") -> "Window":
+        return Window(
             outer.x + self.x * outer.width,
             outer.y + self.y * outer.height,
             self.width * outer.width,
@@ -38,7 +38,7 @@ class Part(NamedTuple):
         )
 
 
-WHOLE = Part()
+WHOLE = Window()
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class View:
 
     track: Track
     orientation: Orientation
-    part: Part = WHOLE
+    part: Window = WHOLE
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
@@ -65,7 +65,7 @@ class View:
         return cls(
             Track(track["stream"], track["view_id"], keyframes),
             Orientation(*fields["orientation"]),
-            Part(*fields["part"]),
+            Window(*fields["part"]),
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
 from wildact.dataset.ids import folder_name
 from wildact.dataset.signature import file_state
 from wildact.workflow.recipe import Head, Recipe

@@ -5,7 +5,7 @@ from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 
-from wildact.features.local import Extent, LocalFeatures
+from wildact.core.features import Extent, LocalFeatures
 from wildact.storage.artifact import Artifact
 from wildact.storage.features import FeatureFile, write_features
 

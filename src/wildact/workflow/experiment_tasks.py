@@ -6,7 +6,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
 from wildact.workflow.clip_tasks import ClipTasks, file_stamp, mirror_module
 from wildact.workflow.protocol import FINAL, group_numbers
 from wildact.workflow.recipe import Head, Recipe

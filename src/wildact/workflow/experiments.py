@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from wildact.errors import WildactError
-from wildact.settings.config import Config, suggestion
-from wildact.settings.experiment import HeadSettings
+from wildact.core.errors import WildactError
+from wildact.settings.config import Config, HeadSettings, suggestion
 from wildact.workflow.recipe import Head, Recipe
 from wildact.workflow.tables import CANDIDATES, FEATURES, LATENT_METHODS
 

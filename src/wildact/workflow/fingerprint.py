@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from wildact.installation import PACKAGE_ROOT, WORKFLOW_ROOT
+from wildact.core.installation import PACKAGE_ROOT, WORKFLOW_ROOT
 
 # Matches imports inside functions too. Parsing every file would take ten times as long.
 _IMPORT = re.compile(

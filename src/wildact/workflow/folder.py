@@ -5,7 +5,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.storage.atomic import PARTIAL_PREFIX, atomic
 
 PRIVATE = ".wildact"

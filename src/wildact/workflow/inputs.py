@@ -1,7 +1,7 @@
 """Reading an order's clip, for the scripts that look at frames."""
 
-from wildact.dataset.clip import Source
-from wildact.errors import ClipRejected
+from wildact.core.clip import Source
+from wildact.core.errors import ClipRejected
 from wildact.video.footage import Footage, read_footage
 from wildact.workflow.job import Order
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from wildact.errors import ClipRejected, WildactError
+from wildact.core.errors import ClipRejected, WildactError
 from wildact.storage.artifact import Artifact
 from wildact.storage.without_pandas import spare_pandas
 from wildact.workflow.folder import RUN_TOKEN, TIMINGS

@@ -4,7 +4,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from wildact.installation import PACKAGE_ROOT, WORKFLOW_ROOT
+from wildact.core.installation import PACKAGE_ROOT, WORKFLOW_ROOT
 from wildact.workflow.fingerprint import script_path
 from wildact.workflow.folder import PRIVATE
 

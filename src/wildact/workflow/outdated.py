@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.workflow.plan import Plan
 from wildact.workflow.schedule import stored_key
 

@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
+from wildact.core.errors import WildactError
 from wildact.dataset.ids import folder_name
 from wildact.demo import script
-from wildact.errors import WildactError
 from wildact.settings.config import suggestion
 from wildact.workflow.clip_tasks import ClipTasks
 from wildact.workflow.experiment_tasks import Codebooks, ExperimentTasks

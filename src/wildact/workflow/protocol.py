@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wildact.classifiers.folds import assign_folds
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
 
 FINAL = "final"
 

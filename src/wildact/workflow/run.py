@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.settings.config import load_config
 from wildact.workflow.folder import remove_partial_files
 from wildact.workflow.outdated import set_aside_outdated

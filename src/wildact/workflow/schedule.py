@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wildact.errors import WildactError
+from wildact.core.errors import WildactError
 from wildact.storage.artifact import read_header
 from wildact.workflow.folder import JOBS, RUN_TOKEN, write_if_changed
 from wildact.workflow.task import Task, upstream

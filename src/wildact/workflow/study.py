@@ -5,12 +5,11 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
+from wildact.core.clip import Clip, Source
+from wildact.core.errors import WildactError
 from wildact.dataset import ucf_sports
-from wildact.dataset.clip import Clip, Source
-from wildact.dataset.reading import Dataset, read_dataset
-from wildact.dataset.training import check_trainable
+from wildact.dataset.reading import Dataset, check_trainable, read_dataset
 from wildact.demo import script
-from wildact.errors import WildactError
 from wildact.settings.config import Config
 from wildact.workflow.experiments import check_experiments, resolve
 from wildact.workflow.folder import PRIVATE, claim

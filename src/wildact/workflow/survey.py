@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from wildact.dataset.clip import Clip, Source
+from wildact.core.clip import Clip, Source
 from wildact.dataset.signature import signature
 from wildact.workflow.folder import write_if_changed
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from wildact.features.interest_points.points import Points
-from wildact.features.local import LocalFeatures
+from wildact.core.features import LocalFeatures
 from wildact.features.motion3d.histograms import BINS
 from wildact.features.motion3d.maps import motion_grid
+from wildact.features.motion3d.points import Points
 from wildact.features.motion3d.regions import SUBREGIONS
 from wildact.features.motion3d.stereo_maps import stereo_maps
 from wildact.features.motion3d.variants import VARIANTS, describe_maps
 from wildact.geometry.scene_flow.field import SceneFlow
-from wildact.settings.motion3d import Motion3dSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import Motion3dSettings, WorkingSettings
 from wildact.video.footage import Footage
 
 CHANNELS = {"motion": SUBREGIONS * BINS * BINS}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.viewport import Viewport, viewport
 

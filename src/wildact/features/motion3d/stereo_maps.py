@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wildact.features.motion3d.maps import MotionMap, motion_grid, picture_size
 from wildact.geometry.scene_flow.field import SceneFlow
 from wildact.geometry.scene_flow.lattice import Lattice
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.sampling import at_rate
 from wildact.video.viewport import Viewport

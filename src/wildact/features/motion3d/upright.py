@@ -12,15 +12,15 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wildact.features.interest_points.points import Points, PointsByFrame
-from wildact.features.local import LocalFeatures
+from wildact.core.features import LocalFeatures
+from wildact.core.streams import windows
 from wildact.features.motion3d.maps import picture_size
+from wildact.features.motion3d.points import Points, PointsByFrame
 from wildact.features.motion3d.stereo_maps import picture_unit, working_frames
 from wildact.geometry.scene_flow.field import SceneFlow
 from wildact.geometry.scene_flow.ground import ground_plane
 from wildact.geometry.scene_flow.lattice import transform
-from wildact.settings.working import WorkingSettings
-from wildact.streams import windows
+from wildact.settings.stages import WorkingSettings
 from wildact.video.footage import Footage
 
 # Each channel's radius in pictures, and its reach in seconds before and after the point.
@@ -126,7 +126,7 @@ def _sums(
     offsets, weights = np.empty((len(samples), 3)), np.empty(len(samples))
     parts = np.empty(_PARTS)
     for n in range(len(centres)):
-        heading = _survey(samples, centres[n], radius * unit[n], seconds, offsets, weights)
+        heading = _gather_around(samples, centres[n], radius * unit[n], seconds, offsets, weights)
         for m in range(len(samples)):
             if weights[m] == 0:
                 continue
@@ -144,7 +144,7 @@ def _sums(
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _survey(
+def _gather_around(
     samples: NDArray,
     centre: NDArray,
     radius: float,

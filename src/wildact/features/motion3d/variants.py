@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.interest_points.points import Points, PointsByFrame
-from wildact.features.local import Extent, LocalFeatures
+from wildact.core.features import Extent, LocalFeatures
+from wildact.core.streams import windows
 from wildact.features.motion3d.axes import camera_axes, principal_axes, strongest_axes
 from wildact.features.motion3d.histograms import Angles, histograms, mirrored, strongest_first
 from wildact.features.motion3d.maps import MotionMap, picture_size
+from wildact.features.motion3d.points import Points, PointsByFrame
 from wildact.features.motion3d.regions import RegionVectors, gather
-from wildact.settings.motion3d import Motion3dSettings
-from wildact.streams import windows
+from wildact.settings.stages import Motion3dSettings
 from wildact.video.viewport import Viewport
 
 

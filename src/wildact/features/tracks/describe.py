@@ -11,13 +11,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from wildact.features.local import Extent, LocalFeatures
+from wildact.core.features import Extent, LocalFeatures
 from wildact.features.tracks.descriptor import CHANNELS, mirrored_vectors, track_vectors
 from wildact.features.tracks.histograms import LATTICE
 from wildact.features.tracks.tracking import Slice, choose, follow_lattice, moving_chances
 from wildact.motion.flow import flow_steps
-from wildact.settings.tracks import TrackSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import TrackSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import Frame, read_frames
 from wildact.video.sampling import at_rate

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.motion.magnitude import magnitude
+from wildact.motion.dense import magnitude
 
 # Histograms are kept for squares of this many pixels, which is 2 x 2 pixels of a halved picture.
 LATTICE = 4

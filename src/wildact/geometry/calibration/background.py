@@ -10,7 +10,7 @@ from wildact.geometry.calibration.bundle import Prior, adjust
 from wildact.geometry.calibration.canvas import Canvas
 from wildact.geometry.calibration.segment import Segment
 from wildact.geometry.calibration.survey import MIN_MATCHES
-from wildact.geometry.calibration.tracking import Tracks
+from wildact.geometry.calibration.tracking import CornerTracks
 
 _STILL_PX = 0.5
 # The background is taken to hold at least this share of the tracks.
@@ -21,11 +21,11 @@ _TRIAL_POINTS = 5
 _RIGID = 20.0
 
 
-def background(tracks: Tracks, canvas: Canvas, rig: NDArray, pixel: float) -> Segment | None:
+def background(tracks: CornerTracks, canvas: Canvas, rig: NDArray, pixel: float) -> Segment | None:
     """None if the scene is still, or too little of it can be followed."""
     tracks = tracks.take(np.flatnonzero(tracks.seen[1:, :, 0].any(axis=0)))
     keys = tracks.seen[..., 0].sum(axis=1) >= MIN_MATCHES
-    tracks = Tracks(tracks.points[keys], tracks.error[keys])
+    tracks = CornerTracks(tracks.points[keys], tracks.error[keys])
     if keys.sum() < 2 or _motion(tracks) < _STILL_PX * pixel:
         return None
     segment = canvas.segment(tracks, rig)
@@ -42,7 +42,7 @@ def rigid_part(rig: NDArray, segment: Segment) -> Segment | None:
     return segment if segment.visible.sum(axis=1).min() >= MIN_MATCHES else None
 
 
-def _motion(tracks: Tracks) -> float:
+def _motion(tracks: CornerTracks) -> float:
     """The furthest that nearly all points get from their first place."""
     moved = np.linalg.norm(tracks.points[:, :, 0] - tracks.points[0, :, 0], axis=2)
     return max(

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from wildact.errors import ClipRejected
-from wildact.features.local import Extent
+from wildact.core.errors import ClipRejected
+from wildact.core.features import Extent
 from wildact.geometry.calibration.methods import by_bundle, by_paper
 from wildact.geometry.calibration.result import Calibration
-from wildact.geometry.calibration.survey import Shot, Survey, survey
+from wildact.geometry.calibration.survey import Stretch, Survey, survey
 from wildact.geometry.rectification import Rectification
 from wildact.geometry.rig import Rig, read_opencv_rig
-from wildact.settings.calibration import CalibrationSettings
+from wildact.settings.stages import CalibrationSettings
 from wildact.video.footage import Footage
 from wildact.video.viewport import Viewport
 
@@ -106,7 +106,7 @@ def _rectification(rig: Rig, extent: Extent) -> Rectification:
     return Rectification(rig, Viewport(extent, round(extent.width), round(extent.height)))
 
 
-def _row_error(rectification: Rectification, shot: Shot) -> float:
+def _row_error(rectification: Rectification, shot: Stretch) -> float:
     (x, y), (u, v) = shot.pairs.points[0].transpose(1, 2, 0)
     rows = rectification.from_source(x, y)[1], rectification.from_source(u, v, right=True)[1]
     return float(np.median(np.abs(rows[0] - rows[1])))

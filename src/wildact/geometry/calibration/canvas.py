@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.local import Extent
+from wildact.core.features import Extent
 from wildact.geometry.calibration import model
 from wildact.geometry.calibration.segment import Segment
-from wildact.geometry.calibration.tracking import Tracks
+from wildact.geometry.calibration.tracking import CornerTracks
 from wildact.geometry.rig import Rig, camera_matrix
 
 
@@ -28,7 +28,7 @@ class Canvas:
     def unit(self) -> float:
         return float(np.hypot(self.extent.width, self.extent.height) / 2)
 
-    def segment(self, tracks: Tracks, rig: NDArray) -> Segment:
+    def segment(self, tracks: CornerTracks, rig: NDArray) -> Segment:
         """The tracks, with a still camera and each point about where its first pair puts it."""
         places = ((tracks.points - self.centre) / self.unit)[..., self._axes[:2]]
         precision = (self.unit / tracks.error)[..., self._axes[:2]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.local import Extent
+from wildact.core.features import Extent
 from wildact.geometry.calibration import model, zoom
 from wildact.geometry.calibration.background import background, rigid_part
 from wildact.geometry.calibration.bundle import Fit, Prior, adjust
@@ -15,7 +15,7 @@ from wildact.geometry.calibration.designs import ANY, DESIGNS, LOOSE, Design
 from wildact.geometry.calibration.noise import trusted
 from wildact.geometry.calibration.segment import Segment
 from wildact.geometry.calibration.starts import first_fit
-from wildact.geometry.calibration.survey import Shot
+from wildact.geometry.calibration.survey import Stretch
 
 # A pair is a mismatch if its squared residual is this many medians.
 _MISMATCH = 100.0
@@ -53,7 +53,7 @@ class Fits:
     zoom: float = 0
 
 
-def fit_shot(shot: Shot, extent: Extent, log_focal: float, log_focal_spread: float) -> Fits:
+def fit_shot(shot: Stretch, extent: Extent, log_focal: float, log_focal_spread: float) -> Fits:
     """The prior on the focal length is in half diagonals; a spread of 0 fixes it."""
     priors = {design: design.prior(log_focal, log_focal_spread) for design in DESIGNS}
     canvas, first = first_fit(shot, extent, priors[ANY])
@@ -105,7 +105,7 @@ def _second_solution(first: Candidate) -> Candidate | None:
 
 
 def _motion(
-    shot: Shot, canvas: Canvas, best: Candidate, loose: Prior
+    shot: Stretch, canvas: Canvas, best: Candidate, loose: Prior
 ) -> tuple[NDArray, Segment, list[Segment]]:
     """The rig, pairs and background tracks of a fit that allows anything, a zoom included."""
     rig, pairs = _cautious_start(best)

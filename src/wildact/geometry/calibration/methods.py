@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.errors import ClipRejected
-from wildact.features.local import Extent
+from wildact.core.errors import ClipRejected
+from wildact.core.features import Extent
 from wildact.geometry.calibration import paper
 from wildact.geometry.calibration.canvas import Canvas
 from wildact.geometry.calibration.fitting import Fits, fit_shot
 from wildact.geometry.calibration.posterior import Belief, belief, settle
 from wildact.geometry.calibration.result import Calibration, FocalSource
-from wildact.geometry.calibration.survey import MIN_MATCHES, Shot
+from wildact.geometry.calibration.survey import MIN_MATCHES, Stretch
 from wildact.geometry.rectification import rectified_axes
 from wildact.geometry.rig import Rig, camera_matrix
-from wildact.settings.calibration import CalibrationSettings
+from wildact.settings.stages import CalibrationSettings
 
 _Z_90 = 1.645
 # The footage is the source if it narrows the prior's interval to this share,
@@ -29,7 +29,7 @@ _MAX_RESIDUAL = 1.0
 
 
 def by_bundle(
-    shot: Shot, extent: Extent, settings: CalibrationSettings, seed: int, focal_px: float | None
+    shot: Stretch, extent: Extent, settings: CalibrationSettings, seed: int, focal_px: float | None
 ) -> Calibration | None:
     unit = Canvas(extent).unit
     low, high = np.log(2 * np.array([settings.prior_focal_low, settings.prior_focal_high]))
@@ -61,7 +61,7 @@ def by_bundle(
 
 
 def by_paper(
-    shot: Shot, extent: Extent, settings: CalibrationSettings, seed: int, focal_px: float | None
+    shot: Stretch, extent: Extent, settings: CalibrationSettings, seed: int, focal_px: float | None
 ) -> Calibration | None:
     """The interval is only the spread of the repetitions, which need not hold the truth."""
     if len(shot.matches) < MIN_MATCHES:
@@ -101,6 +101,8 @@ def _weigh_motion(fits: Fits) -> tuple[Belief, FocalSource]:
     return replace(moving, low=still.low, middle=still.middle, high=still.high), "stereo"
 
 
-def _focal_samples(shot: Shot, extent: Extent, settings: CalibrationSettings, seed: int) -> NDArray:
+def _focal_samples(
+    shot: Stretch, extent: Extent, settings: CalibrationSettings, seed: int
+) -> NDArray:
     matches = shot.matches - Canvas(extent).centre
     return paper.focal_samples(matches, shot.pixel, settings.repetitions, seed)

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.local import Extent
+from wildact.core.features import Extent
 from wildact.geometry.calibration import model, paper
 from wildact.geometry.calibration.bundle import Fit, Prior, adjust
 from wildact.geometry.calibration.canvas import Canvas
-from wildact.geometry.calibration.survey import MIN_MATCHES, Shot
-from wildact.geometry.calibration.tracking import Tracks
+from wildact.geometry.calibration.survey import MIN_MATCHES, Stretch
+from wildact.geometry.calibration.tracking import CornerTracks
 
 _MAX_PAIRS = 800
 # A pair this near the usual disparity, in half diagonals, is never thought odd.
@@ -19,7 +19,7 @@ _ASKEW = 0.3
 _GOOD_FIT_PX = 0.3
 
 
-def first_fit(shot: Shot, extent: Extent, prior: Prior) -> tuple[Canvas, Fit]:
+def first_fit(shot: Stretch, extent: Extent, prior: Prior) -> tuple[Canvas, Fit]:
     """Start from cameras side by side. Unless that fits plainly, try other starts too."""
     level, stacked = Canvas(extent), Canvas(extent, vertical=True)
     pairs = _plausible(shot.pairs, level.unit)
@@ -49,7 +49,7 @@ def first_fit(shot: Shot, extent: Extent, prior: Prior) -> tuple[Canvas, Fit]:
     return min(attempts, key=lambda each: badness(*each))
 
 
-def _plausible(pairs: Tracks, unit: float) -> Tracks:
+def _plausible(pairs: CornerTracks, unit: float) -> CornerTracks:
     """A sample of the pairs, without those that lie far further apart than the rest.
 
     A repeating texture gives whole groups of them, with enough leverage to turn the baseline.
@@ -60,7 +60,7 @@ def _plausible(pairs: Tracks, unit: float) -> Tracks:
     return pairs.take(rows[np.linspace(0, len(rows) - 1, min(len(rows), _MAX_PAIRS)).astype(int)])
 
 
-def _paper_start(pairs: Tracks, canvas: Canvas, prior: Prior) -> NDArray:
+def _paper_start(pairs: CornerTracks, canvas: Canvas, prior: Prior) -> NDArray:
     matches = canvas.segment(pairs, prior.mean).seen[:, :, 0].transpose(2, 0, 1) * canvas.unit
     fundamental, inliers = paper.epipolar_geometry(matches, 0.005 * canvas.unit, 0)
     rig = prior.mean.copy()

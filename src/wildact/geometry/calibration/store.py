@@ -7,8 +7,23 @@ import pyarrow as pa
 
 from wildact.geometry.calibration.result import Calibration
 from wildact.geometry.rig import Rig
-from wildact.schemas.calibration import CALIBRATION, RIG_FIELDS
 from wildact.storage.artifact import Artifact, read_artifact
+
+# OpenCV's matrices, row by row, in the source's pixels.
+RIG_FIELDS = [(name, pa.list_(pa.float64())) for name in ("M1", "D1", "M2", "D2", "R", "T")]
+
+CALIBRATION = pa.schema(
+    [
+        ("focal_px", pa.float64()),
+        ("focal_low_px", pa.float64()),
+        ("focal_high_px", pa.float64()),
+        ("focal_source", pa.string()),
+        ("k1", pa.float64()),
+        ("shift_px", pa.float64()),
+        ("focal_samples_px", pa.list_(pa.float64())),
+        *RIG_FIELDS,
+    ]
+)
 
 
 def write_calibration(target: Artifact, calibration: Calibration) -> None:

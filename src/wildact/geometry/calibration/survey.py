@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
 from wildact.geometry.calibration import matching, synchrony, tracking
-from wildact.geometry.calibration.tracking import Tracks, Trail
-from wildact.settings.calibration import CalibrationSettings
+from wildact.geometry.calibration.tracking import CornerTracks, Trail
+from wildact.settings.stages import CalibrationSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import Frame, read_frames
 from wildact.video.sampling import at_rate
@@ -27,7 +27,7 @@ _SAME_PLACE_PX = 0.3
 
 
 @dataclass(frozen=True)
-class Shot:
+class Stretch:
     """What one uncut run of frames shows, in the source's pixels.
 
     matches: (N, 2, 2) SIFT matches, as match, view, xy; some are wrong.
@@ -38,8 +38,8 @@ class Shot:
 
     frames: int
     matches: NDArray
-    pairs: Tracks
-    tracks: list[Tracks]
+    pairs: CornerTracks
+    tracks: list[CornerTracks]
     pixel: float
 
 
@@ -47,7 +47,7 @@ class Shot:
 class Survey:
     """The longest shots whose views match, longest first; `cut` if there is a cut between any."""
 
-    shots: list[Shot]
+    shots: list[Stretch]
     cut: bool
     textured: bool
 
@@ -55,7 +55,7 @@ class Survey:
 def survey(footage: Footage, settings: CalibrationSettings) -> Survey:
     area = footage.extent.width * footage.extent.height
     view = viewport(footage.extent, int(np.clip(area, _MIN_PIXELS, settings.max_pixels)))
-    shots: list[Shot] = []
+    shots: list[Stretch] = []
     cut = textured = False
     for frames in _stretches(footage, view, settings.max_frames):
         found = list(_shots(frames, view, settings))
@@ -86,7 +86,7 @@ def _stretches(footage: Footage, view: Viewport, max_frames: int) -> Iterator[li
         yield list(islice(frames, length))
 
 
-def _shots(frames: list[Frame], view: Viewport, settings: CalibrationSettings) -> Iterator[Shot]:
+def _shots(frames: list[Frame], view: Viewport, settings: CalibrationSettings) -> Iterator[Stretch]:
     shots = [
         trails
         for trails in tracking.shots(frames, settings.corners)
@@ -104,7 +104,7 @@ def _span(trails: Sequence[Trail]) -> range:
 
 def _shot(
     frames: list[Frame], trails: list[Trail], view: Viewport, settings: CalibrationSettings
-) -> Shot:
+) -> Stretch:
     span = _span(trails)
     chosen = np.unique(
         ((np.arange(settings.match_frames) + 0.5) / settings.match_frames * len(span)).astype(int)
@@ -120,7 +120,7 @@ def _shot(
 
     tracks = [tracking.refine(frames, trail, alignment) for trail in trails]
     exact = [tracking.refine_matches(*pair, alignment) for pair in matched if len(pair[1])]
-    return Shot(
+    return Stretch(
         frames=len(span),
         matches=_in_source(matches[matching.distinct(matches)], view),
         pairs=_tracks_in_source(_pairs(exact + tracks), view),
@@ -129,13 +129,13 @@ def _shot(
     )
 
 
-def _pairs(tracks: Sequence[Tracks]) -> Tracks:
+def _pairs(tracks: Sequence[CornerTracks]) -> CornerTracks:
     points = np.concatenate([each.points[each.seen[..., 1]] for each in tracks])
     error = np.concatenate([each.error[each.seen[..., 1]][:, [1, 1]] for each in tracks])
-    return Tracks(points[None], error[None]).take(matching.distinct(points))
+    return CornerTracks(points[None], error[None]).take(matching.distinct(points))
 
 
-def _same_view(shot: Shot) -> bool:
+def _same_view(shot: Stretch) -> bool:
     points = shot.pairs.points[0]
     apart = np.linalg.norm(points[:, 1] - points[:, 0], axis=1) > _SAME_PLACE_PX * shot.pixel
     return bool(apart.mean() < 0.01)
@@ -146,5 +146,5 @@ def _in_source(points: NDArray, view: Viewport) -> NDArray[np.float64]:
     return np.stack(view.to_source(x, y), axis=-1)
 
 
-def _tracks_in_source(tracks: Tracks, view: Viewport) -> Tracks:
-    return Tracks(_in_source(tracks.points, view), tracks.error * np.array(view.scale))
+def _tracks_in_source(tracks: CornerTracks, view: Viewport) -> CornerTracks:
+    return CornerTracks(_in_source(tracks.points, view), tracks.error * np.array(view.scale))

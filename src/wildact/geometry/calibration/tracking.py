@@ -33,7 +33,7 @@ class Trail:
 
 
 @dataclass(frozen=True)
-class Tracks:
+class CornerTracks:
     """N points at K key frames, in both views. Points that are not tracked have K = 1.
 
     points, error: (K, N, 2, 2) as frame, point, view, xy. The error is inf where a point is unseen.
@@ -47,8 +47,8 @@ class Tracks:
         """(K, N, 2)"""
         return np.isfinite(self.error[..., 0])
 
-    def take(self, columns: NDArray) -> "Tracks":
-        return Tracks(self.points[:, columns], self.error[:, columns])
+    def take(self, columns: NDArray) -> "CornerTracks":
+        return CornerTracks(self.points[:, columns], self.error[:, columns])
 
 
 def shots(frames: Sequence[Frame], count: int) -> Iterator[list[Trail]]:
@@ -67,7 +67,7 @@ def shots(frames: Sequence[Frame], count: int) -> Iterator[list[Trail]]:
             start += 1
 
 
-def refine(frames: Sequence[Frame], trail: Trail, alignment: NDArray) -> Tracks:
+def refine(frames: Sequence[Frame], trail: Trail, alignment: NDArray) -> CornerTracks:
     """Place a trail's corners exactly, in both views of a few of its frames."""
     keys = np.unique(np.linspace(0, len(trail.frames) - 1, _KEY_FRAMES).round().astype(int))
     start = trail.points[0]
@@ -94,16 +94,16 @@ def refine(frames: Sequence[Frame], trail: Trail, alignment: NDArray) -> Tracks:
         stretch[both] = right.warps[both, :, :2] @ np.linalg.inv(left.warps[both, :, :2])
         points.append(np.stack([left.points, right.points], axis=1))
         error.append(np.stack([left.error if key else right.error, right.error], axis=1))
-    return Tracks(np.stack(points), np.stack(error))
+    return CornerTracks(np.stack(points), np.stack(error))
 
 
-def refine_matches(frame: Frame, matches: NDArray, alignment: NDArray) -> Tracks:
+def refine_matches(frame: Frame, matches: NDArray, alignment: NDArray) -> CornerTracks:
     """Place (N, 2, 2) rough matches exactly. N is at least 1."""
     assert frame.right is not None
     patches = Patches(smooth(frame.left), matches[:, 0])
     right = patches.place(smooth(frame.right), warps_at(matches[:, 1], alignment[:, :2]))
     points = np.stack([matches[:, 0], right.points], axis=1)
-    return Tracks(points[None], np.stack([right.error] * 2, axis=1)[None])
+    return CornerTracks(points[None], np.stack([right.error] * 2, axis=1)[None])
 
 
 def _steps(frames: Sequence[Frame]) -> list[int]:

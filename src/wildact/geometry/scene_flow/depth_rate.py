@@ -12,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from wildact.geometry.scene_flow.lattice import nodes_of
-from wildact.geometry.scene_flow.steps import Step
+from wildact.geometry.scene_flow.steps import StereoStep
 
 # No measurement is better than this, in pixels, however strong its texture.
 _NOISE_FLOOR = 0.05
@@ -23,7 +23,7 @@ _INDEPENDENT_SHARE = 0.1
 _PRIOR_FLOOR_PX = 1.0
 
 
-def parallax_change(steps: Sequence[Step], at: int) -> NDArray[np.float32]:
+def parallax_change(steps: Sequence[StereoStep], at: int) -> NDArray[np.float32]:
     """(N,): the change up to the next frame, camera aside, at the N moving nodes of `steps[at]`."""
     step = steps[at]
     rows, columns = nodes_of(step.moving)
@@ -44,7 +44,7 @@ def parallax_change(steps: Sequence[Step], at: int) -> NDArray[np.float32]:
 
 
 def _tracks(
-    steps: Sequence[Step], at: int, rows: NDArray, columns: NDArray, prior: NDArray
+    steps: Sequence[StereoStep], at: int, rows: NDArray, columns: NDArray, prior: NDArray
 ) -> tuple[NDArray, NDArray]:
     """(frames, N) parallax along each node's track, less the camera's part, and its precision."""
     here = steps[at]

@@ -6,7 +6,7 @@ import poselib
 from numpy.typing import NDArray
 
 from wildact.geometry.scene_flow.lattice import Lattice, transform
-from wildact.geometry.scene_flow.views import View
+from wildact.geometry.scene_flow.views import RectifiedView
 
 # One corner is taken from each cell, so that the background outvotes a well-textured actor.
 _CELLS = 120
@@ -16,7 +16,7 @@ _LEVELS = 3
 _WELL_TRACKED = 0.75
 
 
-def camera_motion(view: View, following: View) -> NDArray[np.float64]:
+def camera_motion(view: RectifiedView, following: RectifiedView) -> NDArray[np.float64]:
     """(4, 4), from this frame's left camera to the next one's. No motion, if too little is seen."""
     lattice, nodes = view.lattice, _corners(view)
     points = np.column_stack([lattice.pixels[nodes], view.parallax[nodes]])
@@ -31,7 +31,9 @@ def camera_motion(view: View, following: View) -> NDArray[np.float64]:
     return motion
 
 
-def _track(view: View, following: View, points: NDArray, guess: NDArray, levels: int) -> NDArray:
+def _track(
+    view: RectifiedView, following: RectifiedView, points: NDArray, guess: NDArray, levels: int
+) -> NDArray:
     """(N, 2) rectified pixels in the next frame; NaN where a corner is lost."""
     step = view.lattice.step
     end, found, _ = cv2.calcOpticalFlowPyrLK(
@@ -66,7 +68,7 @@ def _pose(lattice: Lattice, points: NDArray, ends: NDArray) -> tuple[NDArray[np.
     return motion, report["num_inliers"]
 
 
-def _corners(view: View) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _corners(view: RectifiedView) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Rows and columns of the best matched corner in each cell that has one."""
     strength = cv2.cornerMinEigenVal(view.coarse, 3) * view.matched
     side = max(round(np.sqrt(strength.size / _CELLS)), 2)

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from wildact.errors import ClipRejected
+from wildact.core.errors import ClipRejected
+from wildact.core.streams import windows
 from wildact.geometry.rig import Rig
 from wildact.geometry.scene_flow.depth_rate import parallax_change
 from wildact.geometry.scene_flow.field import SceneFlow
 from wildact.geometry.scene_flow.lattice import Lattice, nodes_of, transform
-from wildact.geometry.scene_flow.steps import Step, linked_steps
+from wildact.geometry.scene_flow.steps import StereoStep, linked_steps
 from wildact.geometry.scene_flow.views import stereo_views
-from wildact.settings.scene_flow import SceneFlowSettings
-from wildact.streams import windows
+from wildact.settings.stages import SceneFlowSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import Frame, read_frames
 from wildact.video.viewport import viewport
@@ -55,7 +55,7 @@ def _lattice(footage: Footage, rig: Rig, max_pixels: int) -> Lattice:
     return Lattice(rig, viewport(footage.extent, round(pixels * _MAX_GROWTH / growth)))
 
 
-def _field(window: Sequence[Step], at: int) -> SceneFlow:
+def _field(window: Sequence[StereoStep], at: int) -> SceneFlow:
     step = window[at]
     lattice, nodes = step.lattice, nodes_of(step.moving)
     start = np.column_stack([lattice.pixels[nodes], step.parallax[nodes]])

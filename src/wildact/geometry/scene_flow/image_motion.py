@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildact.geometry.scene_flow.lattice import Lattice, transform
-from wildact.geometry.scene_flow.views import View
-from wildact.motion.magnitude import magnitude
+from wildact.geometry.scene_flow.views import RectifiedView
+from wildact.motion.dense import magnitude
 
 # A node has changed if its picture differs by more than a slip of this many nodes would cause.
 _SLIP_NODES = 0.12
@@ -45,7 +45,9 @@ class ImageMotion:
     followed: NDArray[np.bool_]
 
 
-def image_motion(view: View, following: View, camera: NDArray, expected: NDArray) -> ImageMotion:
+def image_motion(
+    view: RectifiedView, following: RectifiedView, camera: NDArray, expected: NDArray
+) -> ImageMotion:
     """`expected` is (rows, columns, 2): each node's own motion in the step before."""
     lattice = view.lattice
     points = cv2.merge([lattice.pixels, view.parallax])
@@ -84,7 +86,7 @@ def _first_two(channels: NDArray) -> NDArray:
     return cv2.merge(cv2.split(channels)[:2])
 
 
-def _mismatch(view: View, following: View, flow: NDArray) -> NDArray:
+def _mismatch(view: RectifiedView, following: RectifiedView, flow: NDArray) -> NDArray:
     """The local mean difference between the coarse picture and the next one, drawn back by flow."""
     target = (view.lattice.pixels + flow) / view.lattice.step
     drawn = cv2.remap(following.coarse, target, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
@@ -130,7 +132,9 @@ def _span(start: int, length: int, margin: int, limit: int) -> slice:
     return slice(first, first + wanted)
 
 
-def _optical_flow(view: View, following: View, box: Box, guess: NDArray) -> NDArray[np.float32]:
+def _optical_flow(
+    view: RectifiedView, following: RectifiedView, box: Box, guess: NDArray
+) -> NDArray[np.float32]:
     """Flow at the box's nodes. The second crop follows the box, so that little leaves it."""
     step = view.lattice.step
     rows, columns = guess.shape[:2]

@@ -2,6 +2,9 @@
 
 Volumes are bytes, and every inner loop runs along a whole line of the picture, which the compiler
 turns into vector instructions. So the paths along the rows run on the transposed volume.
+
+OpenCV's SGBM compares grey levels, which two cameras never expose alike; the census compares only
+their order. benchmarks/scene_flow.py times the two side by side.
 """
 
 import cv2

@@ -13,7 +13,7 @@ from wildact.geometry.scene_flow.ego_motion import camera_motion
 from wildact.geometry.scene_flow.image_motion import ImageMotion, image_motion
 from wildact.geometry.scene_flow.lattice import Lattice
 from wildact.geometry.scene_flow.subpixel import refine
-from wildact.geometry.scene_flow.views import View
+from wildact.geometry.scene_flow.views import RectifiedView
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Links:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class StereoStep:
     """One frame's nodes. `own_flow` is the flow less the static scene's."""
 
     lattice: Lattice
@@ -43,7 +43,7 @@ class Step:
     backward: Links
 
 
-def linked_steps(views: Iterable[View]) -> Iterator[Step]:
+def linked_steps(views: Iterable[RectifiedView]) -> Iterator[StereoStep]:
     """One step for each view. The last has no forward links."""
     backward = expected = None
     for view, following in pairwise(chain(views, [None])):
@@ -59,7 +59,7 @@ def linked_steps(views: Iterable[View]) -> Iterator[Step]:
             forward, own_flow = _forward(motion)
             moving = motion.moving
         parallax, precision = refine(view, moving | backward.valid, own_flow)
-        yield Step(
+        yield StereoStep(
             view.lattice,
             view.frame,
             view.time,
@@ -85,7 +85,7 @@ def linked_steps(views: Iterable[View]) -> Iterator[Step]:
         )
 
 
-def _no_links(view: View) -> Links:
+def _no_links(view: RectifiedView) -> Links:
     shape = view.parallax.shape
     return Links(np.zeros((*shape, 3), np.float32), np.zeros(shape, bool))
 

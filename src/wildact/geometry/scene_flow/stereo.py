@@ -21,7 +21,7 @@ _TEXTURE_REACH, _MIN_TEXTURE_GREY = np.ones((15, 15), np.uint8), 2
 _NO_MATCH = np.int16(-32768)
 
 
-def survey(left: NDArray, right: NDArray, side: int) -> NDArray[np.float32]:
+def sample_disparities(left: NDArray, right: NDArray, side: int) -> NDArray[np.float32]:
     """The disparities that a wide search of shrunken pictures finds, in the pictures' pixels."""
     scale = 1
     while left.shape[1] > _SURVEY_WIDTH:
@@ -34,7 +34,7 @@ def survey(left: NDArray, right: NDArray, side: int) -> NDArray[np.float32]:
 
 
 def search_range(disparities: NDArray) -> tuple[float, float]:
-    """Limits that hold the surveyed disparities, and the small things that a survey misses."""
+    """Limits that hold the sampled disparities, and the small things that a sample misses."""
     low, high = (disparities.min(), disparities.max()) if len(disparities) else (0.0, 0.0)
     margin = _MARGIN_NODES + 0.1 * (high - low)
     return low - margin, high + margin

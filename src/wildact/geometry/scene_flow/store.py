@@ -10,13 +10,23 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wildact.features.local import Extent
+from wildact.core.features import Extent
 from wildact.geometry.rig import Rig
 from wildact.geometry.scene_flow.field import SceneFlow
 from wildact.geometry.scene_flow.lattice import Lattice, nodes_of
-from wildact.schemas.scene_flow import SCENE_FLOW
 from wildact.storage.artifact import Artifact, open_artifact
 from wildact.video.viewport import Viewport
+
+# One row for each frame. The binary columns are packed by `geometry.scene_flow.store`.
+SCENE_FLOW = pa.schema(
+    [
+        ("frame", pa.int32()),
+        ("seconds", pa.float64()),
+        ("shift", pa.float64()),
+        ("camera_motion", pa.list_(pa.float64())),
+        *[(name, pa.binary()) for name in ("parallax", "trusted", "moving", "motion")],
+    ]
+)
 
 _GROUP_FRAMES = 16
 # Pixels. Each is under the estimate's own error.

@@ -11,7 +11,7 @@ from numpy import float32, uint64
 from numpy.typing import NDArray
 
 from wildact.geometry.scene_flow.lattice import MIN_PARALLAX, nodes_of
-from wildact.geometry.scene_flow.views import View
+from wildact.geometry.scene_flow.views import RectifiedView
 
 # The window is 8×8, which fills vector registers.
 _SIDE, _BEFORE = 8, 4
@@ -31,7 +31,7 @@ _GREY, _GRADIENT, _SUPPORT, _ERROR = range(4)
 
 
 def refine(
-    view: View, wanted: NDArray[np.bool_], own_flow: NDArray[np.float32]
+    view: RectifiedView, wanted: NDArray[np.bool_], own_flow: NDArray[np.float32]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Parallax and its precision (1 / variance) at each node. Precision is 0 where not wanted."""
     lattice = view.lattice

@@ -11,13 +11,13 @@ from wildact.geometry.scene_flow import stereo
 from wildact.geometry.scene_flow.lattice import MIN_PARALLAX, Lattice
 from wildact.video.frames import Frame
 
-_SURVEY_SECONDS = 0.33
+_RESAMPLE_SECONDS = 0.33
 # Matching noise alone puts the horizon this many nodes beyond infinity.
 _HORIZON_SLACK = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class RectifiedView:
     """`left` and `right` are rectified pictures; the other arrays have one value for each node."""
 
     lattice: Lattice
@@ -30,17 +30,20 @@ class View:
     matched: NDArray[np.bool_]
 
 
-def stereo_views(frames: Iterable[Frame], lattice: Lattice) -> Iterator[View]:
+def stereo_views(frames: Iterable[Frame], lattice: Lattice) -> Iterator[RectifiedView]:
     """Match each frame's views, within a range of disparities that follows the scene."""
     rectification, step = lattice.rectification, lattice.step
-    surveyed, anchored = -np.inf, False
+    sampled, anchored = -np.inf, False
     found = np.empty(0, np.float32)
     for frame in frames:
         assert frame.right is not None
         left, right = rectification.remap(frame.left, frame.right)
         coarse, coarse_right = _at_nodes(left, step), _at_nodes(right, step)
-        if frame.time >= surveyed + _SURVEY_SECONDS or not len(found):
-            found, surveyed = stereo.survey(coarse, coarse_right, lattice.side), frame.time
+        if frame.time >= sampled + _RESAMPLE_SECONDS or not len(found):
+            found, sampled = (
+                stereo.sample_disparities(coarse, coarse_right, lattice.side),
+                frame.time,
+            )
             limits = stereo.search_range(found)
         if not anchored and len(found):
             lattice, anchored = _anchor(lattice, found * step), True
@@ -49,7 +52,9 @@ def stereo_views(frames: Iterable[Frame], lattice: Lattice) -> Iterator[View]:
         parallax = np.maximum(
             stereo.fill(lattice.parallax(disparity * step), matched), MIN_PARALLAX
         )
-        yield View(lattice, frame.index, frame.time, left, right, coarse, parallax, matched)
+        yield RectifiedView(
+            lattice, frame.index, frame.time, left, right, coarse, parallax, matched
+        )
 
 
 def _at_nodes(picture: NDArray, step: int) -> NDArray:

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wildact.motion.magnitude import magnitude
+from wildact.motion.dense import magnitude
 from wildact.regions.objectness.windows import Windows
 
 # The side of each spectral-residual map, and the level above which a pixel is salient.

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.regions.candidates import box_iou
+from wildact.core.regions import box_iou
 from wildact.regions.objectness.mean_shift import squared_distances
 from wildact.regions.objectness.scoring import Detections
 

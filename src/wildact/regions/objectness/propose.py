@@ -11,14 +11,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.regions import Regions, box_iou
 from wildact.motion.flow import flow_steps
-from wildact.regions.candidates import Regions, box_iou
 from wildact.regions.objectness.linking import link
 from wildact.regions.objectness.mean_shift import estimate_bandwidth, find_modes
 from wildact.regions.objectness.scoring import Detections, detect
 from wildact.regions.objectness.windows import Windows
-from wildact.settings.objectness import ObjectnessSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import ObjectnessSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import Frame, read_frames
 from wildact.video.viewport import viewport

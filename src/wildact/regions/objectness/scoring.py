@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wildact.regions.objectness import cues
 from wildact.regions.objectness.windows import Rectangles, Windows, distinct_best
-from wildact.settings.objectness import ObjectnessSettings
+from wildact.settings.stages import ObjectnessSettings
 
 # The score is a product of powers of the cues, each taken relative to the frame's best window.
 _APPEARANCE = (

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
+from wildact.core.regions import Regions
 from wildact.motion.flow import flow_steps
-from wildact.regions.candidates import Regions
 from wildact.regions.tubes.activity import CELLS, Moment, activity
 from wildact.regions.tubes.following import agreement, enclose, follow, inside, relative
-from wildact.settings.tubes import TubeSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import TubeSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
 from wildact.video.sampling import at_rate

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.local import LocalFeatures
+from wildact.core.features import LocalFeatures
 
 
 @dataclass(frozen=True)

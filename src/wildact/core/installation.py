@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-PACKAGE_ROOT = Path(__file__).resolve().parent
+PACKAGE_ROOT = Path(__file__).resolve().parents[1]
 _BUNDLED = PACKAGE_ROOT / "bundle"
 
 # A wheel carries them inside the package; a checkout has them at its top.

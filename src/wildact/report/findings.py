@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from wildact.dataset.clip import Clip
+from wildact.core.clip import Clip
 
 Paper = Literal["hadfield2014", "shapovalova2012"]
 
@@ -48,7 +48,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Run:
+class Findings:
     """`title` names the data set, and `paper` adds that paper's own table to the report."""
 
     title: str

@@ -1,17 +1,34 @@
-"""Interest points of a stereo clip."""
+"""Interest points: a grid over whatever moves against the background, or Harris corners."""
 
 from collections.abc import Iterable, Iterator
 
-from wildact.features.interest_points.dense import dense_points
-from wildact.features.interest_points.harris import Layer, harris_points, layer
-from wildact.features.interest_points.points import Points
-from wildact.features.motion3d.maps import motion_grid
+import cv2
+import numpy as np
+
+from wildact.features.motion3d.harris import Layer, harris_points, layer
+from wildact.features.motion3d.maps import MotionMap, motion_grid, picture_size
+from wildact.features.motion3d.points import Points
 from wildact.features.motion3d.stereo_maps import cell_nodes, stereo_maps, working_fields
 from wildact.geometry.scene_flow.field import SceneFlow
-from wildact.settings.interest_points import InterestPointSettings
-from wildact.settings.working import WorkingSettings
+from wildact.settings.stages import InterestPointSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
+from wildact.video.viewport import Viewport
+
+
+def dense_points(
+    maps: Iterable[MotionMap], grid: Viewport, settings: InterestPointSettings
+) -> Iterator[Points]:
+    stride = max(round(settings.spacing * picture_size(grid)), 1)
+    for count, motion in enumerate(maps):
+        fast = cv2.medianBlur(motion.speed, 3) > settings.min_speed
+        # The grid shifts from frame to frame, so that no thin limb always falls between its points.
+        top, left = count % stride, (count + count // stride) % stride
+        rows, columns = np.nonzero(fast[top::stride, left::stride])
+        kept = np.linspace(0, len(rows) - 1, min(len(rows), settings.per_frame)).astype(int)
+        yield Points.at_cells(
+            motion.frame, top + stride * rows[kept], left + stride * columns[kept], grid
+        )
 
 
 def detect(

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.interest_points.points import Points
-from wildact.settings.interest_points import InterestPointSettings
-from wildact.streams import windows
+from wildact.core.streams import windows
+from wildact.features.motion3d.points import Points
+from wildact.settings.stages import InterestPointSettings
 from wildact.video.viewport import Viewport
 
 # In cells and working frames.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from wildact.schemas.features import BOX_FIELDS
+from wildact.storage.regions import BOX_FIELDS
 
 SCORE_PREFIX = "score_"
 
@@ -20,6 +20,16 @@ METRICS = pa.schema(
         ("value", pa.float64()),
         ("low", pa.float64()),
         ("high", pa.float64()),
+    ]
+)
+
+
+STAGES = pa.schema(
+    [
+        ("stage", pa.string()),
+        ("tasks", pa.int64()),
+        ("cpu_seconds", pa.float64()),
+        ("peak_memory_mb", pa.float64()),
     ]
 )
 

@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wildact.schemas.scene_flow import INTEREST_POINTS
 from wildact.storage.artifact import Artifact, open_artifact
 from wildact.video.viewport import Viewport
+
+INTEREST_POINTS = pa.schema([("frame", pa.int32()), ("x", pa.float32()), ("y", pa.float32())])
 
 _GROUP_FRAMES = 256
 

@@ -1,1 +1,0 @@
-"""Where in a clip motion is described."""

@@ -1,1 +1,0 @@
-"""Every Parquet schema, one module for each family of artifacts."""
