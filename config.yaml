@@ -4,6 +4,9 @@
 # A sheet or a folder of class folders (docs/your-data.md). With none, a demo set is rendered.
 dataset: null
 results: results
+# A trained model. With one, the run labels the data set, which may be a list of videos, folders and
+# sheets, and trains nothing. Clips are then described by the model's settings, not by those below.
+model: null
 # How two views are packed in one file, for clips that do not say: side-by-side, half-side-by-side,
 # top-bottom, half-top-bottom or multiview.
 layout: null
@@ -112,6 +115,10 @@ experiments:
     encoding: motion_words
     regions: [objectness]
     classifier: sclsvm
+
+# A longer clip is cut into chunks of about this length, which run in parallel and resume one by one.
+# null keeps every clip in one piece.
+chunk_seconds: 60
 
 # Recognition features are computed at this size and rate, whatever the source has.
 working:
@@ -276,10 +283,16 @@ encodings:
     dimensions: 32
     # Measure distances in Mahalanobis' way, so that faint directions count as much as strong ones.
     whiten: true
-    # Append x, y and time to each descriptor, each weighing this many average components.
+    # Append x and y to each descriptor, each weighing this many average components.
     position: 0
+    # The same for its time within the clip. Sums are then tied to that clip, so prefer `trend`.
+    clip_time: 0
+    # Sums are stored for time bins of this length, from which any span is pooled; null is one bin.
+    bin_seconds: 0.5
     # Grids of [columns, rows, spans of time]. Each cell is encoded apart, and lengthens the vector.
     blocks: [[1, 1, 1], [1, 1, 2], [1, 3, 1]]
+    # The weight of one more block, of how the features change from early to late; 0 leaves it out.
+    trend: 0
     # Take square roots, so that a burst of one pattern does not drown the rest.
     root: true
     # Add each feature's mirror image. Turn it off if left and right tell your classes apart.
@@ -301,6 +314,7 @@ encodings:
     whiten: true
     position: 1
     blocks: [[1, 1, 1]]
+    trend: 0.5
     root: true
     mirror: true
   # For a kind with fewer features in a clip.

@@ -32,6 +32,12 @@ def train(work: Path, name: str, rows: list[dict], *options: object) -> Cost:
     return cost
 
 
+def predict(work: Path, *videos: str) -> Cost:
+    """With the model of `whole_run`, and nothing to resume."""
+    shutil.rmtree(work / "labelled", ignore_errors=True)
+    return wildact("predict", "split/model.wildact", *videos, cwd=work)
+
+
 def print_stages(results: Path) -> float:
     """Returns the CPU seconds spent within tasks."""
     costs = stage_costs(results)
@@ -58,7 +64,7 @@ def whole_run(data: Path, work: Path) -> None:
     print("a run with nothing to do:", wildact("train", "split.csv", "--out", "split", cwd=work))
     for count in (1, 50):
         videos = [row["video"] for row in rows[:count]]
-        print(f"predict, {count}:", wildact("predict", "split/model.wildact", *videos, cwd=work))
+        print(f"predict, {count}:", predict(work, *videos))
 
 
 def cross_validated(data: Path, work: Path) -> None:
@@ -69,9 +75,13 @@ def cross_validated(data: Path, work: Path) -> None:
     described = sum(costs[stage][1] for stage in costs if stage.startswith(DESCRIBING))
     rows = [row | {"split": None} for row in rows_of(data / "jhmdb/clips.csv")]
     sheet = write_sheet(work / "no-split.csv", rows)
-    rest = wildact("train", sheet.name, "--out", "no-split", cwd=work)
+    command = ["train", sheet.name, "--out", "no-split"]
+    rest = wildact(*command, cwd=work)
     print_stages(work / "no-split")
     print(f"train, cross-validated: {described:.1f} CPU s to describe, then {rest}")
+    rows[0]["label"] = rows[-1]["label"]
+    write_sheet(sheet, rows)
+    print("correcting one label:", wildact(*command, cwd=work))
 
 
 def cores(data: Path, work: Path) -> None:
@@ -93,7 +103,7 @@ def long_clips(data: Path, work: Path) -> None:
     costs = []
     for minutes in (1, 10):
         write_long_clip(work / "long.mp4", 60 * minutes)
-        costs.append(wildact("predict", "split/model.wildact", "long.mp4", cwd=work))
+        costs.append(predict(work, "long.mp4"))
         print(f"predict, {minutes} min of rendered 1080p at 30 fps: {costs[-1]}", flush=True)
     print(f"ten times the length takes {costs[1].cpu / costs[0].cpu:.1f} times the CPU time")
 
@@ -105,14 +115,18 @@ def many_clips(data: Path, work: Path) -> None:
     costs = [train(work, f"tiny-{count}", rows[:count], *settings) for count in (1000, 10_000)]
     print_stages(work / "tiny-10000")
     print(f"ten times the clips take {costs[1].cpu / costs[0].cpu:.1f} times the CPU time")
-    for results in ("unplanned", "tiny-10000"):
-        chosen = ["--config", "dataset=tiny-10000.csv", f"results={results}", "run=recommended"]
-        print(f"planning, {results}:", wildact("run", "-n", *settings, *chosen, cwd=work))
+
+
+def planning(data: Path, work: Path) -> None:
+    """A dry run on a fresh folder, which must open every video."""
+    write_sheet(work / "unplanned.csv", write_tiny_clips(work / "tiny", 10_000))
+    chosen = ["--config", "dataset=unplanned.csv", "results=unplanned", "run=recommended"]
+    print("planning 10,000 clips:", wildact("run", "-n", *chosen, cwd=work))
 
 
 PARTS = {
     part.__name__: part
-    for part in (whole_run, cross_validated, cores, variants, long_clips, many_clips)
+    for part in (whole_run, cross_validated, cores, variants, long_clips, many_clips, planning)
 }
 
 

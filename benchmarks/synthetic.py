@@ -46,7 +46,8 @@ def write_tiny_clips(folder: Path, count: int) -> list[dict]:
                 np.array([24, 16]) + 1.5 * step * np.array([np.cos(angle), np.sin(angle)])
             ).astype(int)
             frame[y : y + 16, x : x + 16] = patch
-        write_video(path := folder / f"{number}.mp4", frames, 15)
+        if not (path := folder / f"{number}.mp4").exists():
+            write_video(path, frames, 15)
         split = "test" if number // _TINY_CLASSES % 5 == 0 else "train"
         rows.append(
             {"clip": number, "video": path, "label": number % _TINY_CLASSES, "split": split}

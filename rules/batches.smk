@@ -1,33 +1,34 @@
-# Each per-clip rule has a twin that runs its script on many clips in one process, because a short
-# clip costs less than Python's imports. A target under clips/ gets the per-clip rule itself.
-for stage in (
-    "inspect_clip",
-    "calibrate",
-    "estimate_scene_flow",
-    "detect_interest_points",
-    "describe_motion",
-    "describe_video",
-    "import_features",
-    "propose_regions",
-):
+# Read just before a run, by wildact_batching.py. Each rule gives way to one of the same name, whose
+# job carries out a batch of its tasks. Snakemake sees only a receipt, so it never deletes a result.
+for written in WILDACT.rules:
 
     rule:
         name:
-            f"{stage}_batch"
+            written.name
         input:
-            planned(f".wildact/jobs/{stage}/{{batch}}.done"),
+            lambda w: WILDACT.run.receipts_before(w.batch),
+            lambda w: ancient(WILDACT.run.orders_to_wait_for(w.batch)),
         output:
-            touch(RESULTS / f".wildact/jobs/{stage}/{{batch}}.done"),
+            touch(WILDACT.run.results / f".wildact/jobs/{written.name}/{{batch}}.done"),
         log:
-            RESULTS / f"logs/{stage}_batch/{{batch}}.log",
+            WILDACT.run.results / f"logs/{written.name}/batch.{{batch}}.log",
         conda:
-            "../envs/wildact.yaml"
+            written.conda_env
         threads: 1
         resources:
-            mem_mb=memory_mb,
-            runtime=minutes,
+            mem_mb=lambda w, attempt: WILDACT.run.request(w.batch, "memory_mb", attempt),
+            runtime=lambda w, attempt: WILDACT.run.request(w.batch, "minutes", attempt),
         params:
-            script=script,
-            results=results_folder,
+            command=lambda w: WILDACT.command,
         shell:
-            "{params.script} {params.results:q} {input.orders:q} 2> {log:q}"
+            "{params.command} {wildcards.batch:q} 2> {log:q}"
+
+
+rule collect:
+    """Lets a target, or a user's own rule, wait for the batch that makes a file."""
+    input:
+        lambda w: WILDACT.receipts(w.wildact_file),
+    output:
+        "{wildact_file}",
+    wildcard_constraints:
+        wildact_file=WILDACT.files,

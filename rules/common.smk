@@ -1,5 +1,8 @@
-# What all rules share. Each runs workflow_scripts/<rule>.py on a file of orders from the planner.
+# What the rules share. A `clip` is a folder under clips/. A `chunk` is what follows it in a path:
+# nothing for a short clip, and /chunks/0007 for a part of a long one.
+import os
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 # A checkout runs its own library, whatever is installed.
@@ -7,21 +10,27 @@ LIBRARY = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).paren
 if LIBRARY.is_dir():
     sys.path.insert(0, str(LIBRARY))
 
-from wildact.workflow.launch import launch
-from wildact.workflow.run import Request, Run
-from wildact.workflow.tables import CANDIDATES, FEATURES
+from wildact_batching import one_line_errors, run_in_batches
 
-RUN = Run(config, plans=workflow.is_main_process)
-RESULTS = RUN.prefix
-JOBS = {}
-STEREO_FEATURES = [name for name, kind in FEATURES.items() if kind.stereo]
-VIDEO_FEATURES = [name for name, kind in FEATURES.items() if not kind.stereo]
+from wildact.demo import script as demo_script
+from wildact.model.kinds import CANDIDATES, CLASSIFIERS, FEATURES, REGION_FILES, SOURCE_OF_FILE
+from wildact.settings.config import load_config
+from wildact.workflow.fingerprint import code
+from wildact.workflow.study import Study
+
+with one_line_errors():
+    STUDY = Study(load_config(config))
+SETTINGS = STUDY.settings
+# Spelled as targets spell it.
+RESULTS = Path(STUDY.config.results).expanduser()
+RESULTS = RESULTS if RESULTS.is_absolute() else Path(os.path.relpath(RESULTS))
+CLIPS = RESULTS / "clips"
 
 
 wildcard_constraints:
     clip="[^/]+",
-    batch="[^/]+",
-    experiment="[^/]+",
+    chunk=r"|/chunks/\d+",
+    experiment=r"[\w-]+",
     rig="|_uncalibrated",
 
 
@@ -29,49 +38,138 @@ def one_of(names):
     return "|".join(sorted(names)) or "(?!)"
 
 
-def request():
-    asked = workflow.dag_settings
-    return Request(
-        targets=asked.targets,
-        forced={*asked.forcerun, *(asked.targets if asked.forcetargets else ())},
-        force_all=asked.forceall,
-        cores=(workflow.global_resources["_cores"].value or 1) if workflow.local_exec else None,
-    )
-
-
+@one_line_errors()
 def everything(wildcards):
-    return RUN.everything(request())
+    if STUDY.model:
+        return RESULTS / f"experiments/{STUDY.recipes[0].name}/predictions.parquet"
+    return RESULTS / "report.html"
 
 
-def planned(product):
-    """The inputs of the job that makes `product`, a pattern under the results folder."""
-
-    def inputs(wildcards):
-        job = RUN.job(product.format(**wildcards), request())
-        orders = str(RESULTS / job.orders)
-        JOBS[orders] = job
-        return {"orders": ancient(orders), "after": [RESULTS / path for path in job.waits_for]}
-
-    return unpack(inputs)
+# Lists of input files
 
 
-def memory_mb(wildcards, input, attempt):
-    return JOBS[input.orders].memory_mb * 2 ** (attempt - 1)
+def of_clips(clips, *names):
+    return [f"{CLIPS}/{clip}/{name}.parquet" for clip in clips for name in names]
 
 
-def minutes(wildcards, input, attempt):
-    return JOBS[input.orders].minutes * 2 ** (attempt - 1)
+def of_chunks(clips, *names):
+    return of_clips([clip + chunk for clip in clips for chunk in STUDY.chunks(clip)], *names)
 
 
-def results_folder(wildcards):
-    return str(RUN.results)
+def of_experiments(file):
+    return [RESULTS / f"experiments/{recipe.name}/{file}" for recipe in STUDY.recipes]
 
 
-def script(wildcards, input):
-    in_conda = "conda" in map(str, workflow.deployment_settings.deployment_method)
-    return launch(JOBS[input.orders].rule, RUN.results, in_conda, workflow.remote_exec)
+def codebooks_of(*heads):
+    names = {head.codebook(feature) for head in heads for feature in head.encodings}
+    return [RESULTS / f"codebooks/{name}.parquet" for name in sorted(names)]
 
 
-onstart:
-    for note in RUN.start():
-        logger.warning(note)
+def classifiers_of(experiment, folds):
+    folder = RESULTS / f"experiments/{experiment}/classifiers"
+    roles = STUDY.recipe(experiment).heads
+    return [folder / f"{role}.{fold}.parquet" for fold in folds for role in roles]
+
+
+def encodings_of(clips, *heads):
+    names = {head.encoded(feature) for head in heads for feature in head.encodings}
+    return of_chunks(clips, *(f"encodings/{name}" for name in sorted(names)))
+
+
+def descriptor_files(*heads):
+    return sorted({f"descriptors/{feature}" for head in heads for feature in head.encodings})
+
+
+def region_files(*heads):
+    return sorted({REGION_FILES[source] for head in heads for source in head.regions})
+
+
+def heads(wildcards):
+    return STUDY.recipe(wildcards.experiment).heads.values()
+
+
+def head(wildcards):
+    return STUDY.recipe(wildcards.experiment).heads[wildcards.role]
+
+
+def all_heads():
+    return [head for recipe in STUDY.recipes for head in recipe.heads.values()]
+
+
+def calibrated():
+    """Every clip, if any experiment uses a clip's own calibration."""
+    kinds = [kind for recipe in STUDY.recipes for kind in recipe.kinds]
+    return STUDY.clips if any(kind.stereo and not kind.generic_rig for kind in kinds) else []
+
+
+def rig_of(feature):
+    return "_uncalibrated" if FEATURES[feature].generic_rig else ""
+
+
+# Params. One that is `Tracked` enters a key by its content, and not by its path.
+
+
+def source(wildcards):
+    return STUDY.source(wildcards.clip)
+
+
+def chunk(wildcards):
+    return STUDY.chunk(wildcards.clip, wildcards.chunk)
+
+
+def columns(clips, *names):
+    """By clip, these cells of its row and no others."""
+    rows = (vars(clip) | {"source": vars(clip.source)} for clip in map(STUDY.clip, clips))
+    return [[clip, {name: row[name] for name in names}] for clip, row in zip(clips, rows)]
+
+
+def settings_of(kind):
+    return [SETTINGS[section] for section in ("working", *kind.sections)]
+
+
+def weights_of(kind):
+    """Networks in a folder can be swapped under the same name."""
+    models = [SETTINGS[section]["model"] for section in kind.sections if kind.pretrained]
+    return [STUDY.catalogue.file(model) for model in models if os.path.isdir(model)]
+
+
+def own_file(wildcards):
+    pattern = SETTINGS["own_features"][wildcards.feature]
+    return STUDY.catalogue.file(pattern.replace("{clip}", STUDY.clip(wildcards.clip).id))
+
+
+def mirror(wildcards):
+    """Where the feature's mirror image comes from, if the encoding pools the two."""
+    wanted = wildcards.feature in FEATURES and SETTINGS["encodings"][wildcards.encoding]["mirror"]
+    return code(FEATURES[wildcards.feature].mirror) if wanted else None
+
+
+def classifier_code(head):
+    return code(CLASSIFIERS[SETTINGS["classifiers"][head.classifier]["method"]])
+
+
+# Measured costs. They size the batches and the progress bar, and change no result.
+
+
+def frames(wildcards):
+    start, end, rate = STUDY.seconds(wildcards.clip)
+    parts = len(STUDY.chunks(wildcards.clip)) if getattr(wildcards, "chunk", "") else 1
+    return max((end - start) * rate / parts, 1)
+
+
+def megapixels(wildcards):
+    glance = STUDY.glance(wildcards.clip)
+    return glance.width * glance.height / 1e6
+
+
+def decoding_ms(wildcards, more_a_frame=0):
+    return round(10 + frames(wildcards) * (2 * megapixels(wildcards) + more_a_frame))
+
+
+def decoding_mb(wildcards, more):
+    """A decoder holds up to about 20 frames of each view."""
+    return round(more + 60 * megapixels(wildcards))
+
+
+def training_mb(wildcards):
+    return 1000 + round(0.8 * len(STUDY.clips))

@@ -1,46 +1,100 @@
-# Hadfield's descriptors of scene flow.
-use rule inspect_clip as describe_motion with:
+rule describe_motion:
+    """Descriptors of scene flow: Hadfield's, and the upright one."""
     input:
-        planned("clips/{clip}/descriptors/{feature}.parquet"),
+        footage=CLIPS / "{clip}/footage.parquet",
+        scene_flow=lambda w: CLIPS / f"{w.clip}{w.chunk}/scene_flow{rig_of(w.feature)}.parquet",
+        points=lambda w: CLIPS / f"{w.clip}{w.chunk}/interest_points{rig_of(w.feature)}.parquet",
     output:
-        RESULTS / "clips/{clip}/descriptors/{feature}.parquet",
+        CLIPS / "{clip}{chunk}/descriptors/{feature}.parquet",
     log:
-        RESULTS / "logs/describe_motion/{clip}.{feature}.log",
+        RESULTS / "logs/describe_motion/{clip}{chunk}.{feature}.log",
     wildcard_constraints:
-        feature=one_of(STEREO_FEATURES),
+        feature=one_of(name for name, kind in FEATURES.items() if kind.stereo),
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: decoding_ms(w, FEATURES[w.feature].frame_ms),
+        mem_mb=700,
+    params:
+        source=source,
+        chunk=chunk,
+        module=lambda w: code(FEATURES[w.feature].module),
+        variant=lambda w: FEATURES[w.feature].variant,
+        settings=lambda w: settings_of(FEATURES[w.feature]),
+    script:
+        "../workflow_scripts/describe_motion.py"
 
 
-# Features of the left or only view: HOF, HOG3D, tracks, a pretrained network's.
-use rule inspect_clip as describe_video with:
+rule describe_video:
+    """Features of the left or only view: tracks, HOF, HOG3D, a pretrained network's."""
     input:
-        planned("clips/{clip}/descriptors/{feature}.parquet"),
+        footage=CLIPS / "{clip}/footage.parquet",
+        others=lambda w: of_clips([w.clip + w.chunk], *FEATURES[w.feature].reads),
     output:
-        RESULTS / "clips/{clip}/descriptors/{feature}.parquet",
+        CLIPS / "{clip}{chunk}/descriptors/{feature}.parquet",
     log:
-        RESULTS / "logs/describe_video/{clip}.{feature}.log",
+        RESULTS / "logs/describe_video/{clip}{chunk}.{feature}.log",
     wildcard_constraints:
-        feature=one_of(VIDEO_FEATURES),
+        feature=one_of(name for name, kind in FEATURES.items() if not kind.stereo),
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: decoding_ms(w, FEATURES[w.feature].frame_ms),
+        mem_mb=lambda w: decoding_mb(w, FEATURES[w.feature].memory_mb),
+    params:
+        source=source,
+        chunk=chunk,
+        module=lambda w: code(FEATURES[w.feature].module),
+        settings=lambda w: settings_of(FEATURES[w.feature]),
+        weights=lambda w: weights_of(FEATURES[w.feature]),
+    script:
+        "../workflow_scripts/describe_video.py"
 
 
-# The user's own descriptors, checked and stored like any other.
-use rule inspect_clip as import_features with:
+rule import_features:
+    """The user's own descriptors, checked and stored like any other."""
     input:
-        planned("clips/{clip}/descriptors/{feature}.parquet"),
+        footage=CLIPS / "{clip}/footage.parquet",
     output:
-        RESULTS / "clips/{clip}/descriptors/{feature}.parquet",
+        CLIPS / "{clip}{chunk}/descriptors/{feature}.parquet",
     log:
-        RESULTS / "logs/import_features/{clip}.{feature}.log",
+        RESULTS / "logs/import_features/{clip}{chunk}.{feature}.log",
     wildcard_constraints:
-        feature=one_of(RUN.config.own_features),
+        feature=one_of(SETTINGS["own_features"]),
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: 10 + round(frames(w) / 10),
+        mem_mb=700,
+    params:
+        source=source,
+        chunk=chunk,
+        file=own_file,
+    script:
+        "../workflow_scripts/import_features.py"
 
 
-# Candidates for the evidence. regions.parquet has the paper's, from objectness.
-use rule inspect_clip as propose_regions with:
+rule propose_regions:
+    """Candidates for the evidence. regions.parquet has the paper's, from objectness."""
     input:
-        planned("clips/{clip}/{source}.parquet"),
+        footage=CLIPS / "{clip}/footage.parquet",
+        others=lambda w: of_clips([w.clip + w.chunk], *SOURCE_OF_FILE[w.file].reads),
     output:
-        RESULTS / "clips/{clip}/{source}.parquet",
+        CLIPS / "{clip}{chunk}/{file}.parquet",
     log:
-        RESULTS / "logs/propose_regions/{clip}.{source}.log",
+        RESULTS / "logs/propose_regions/{clip}{chunk}.{file}.log",
     wildcard_constraints:
-        source=one_of({"regions", *CANDIDATES} - {"objectness"}),
+        file=one_of(SOURCE_OF_FILE),
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: decoding_ms(w, SOURCE_OF_FILE[w.file].frame_ms),
+        mem_mb=lambda w: decoding_mb(w, SOURCE_OF_FILE[w.file].memory_mb),
+    params:
+        source=source,
+        chunk=chunk,
+        module=lambda w: code(SOURCE_OF_FILE[w.file].module),
+        settings=lambda w: settings_of(SOURCE_OF_FILE[w.file]),
+        weights=lambda w: weights_of(SOURCE_OF_FILE[w.file]),
+    script:
+        "../workflow_scripts/propose_regions.py"

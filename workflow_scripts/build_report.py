@@ -11,72 +11,73 @@ import pyarrow as pa
 from wildact import __version__
 from wildact.core.clip import Clip, Source
 from wildact.model.file import read_model
+from wildact.model.kinds import REGION_FILES
+from wildact.model.samples import ChunkFiles
+from wildact.model.spans import read_spans
 from wildact.report.build import write_report
-from wildact.report.findings import ClipFiles, Experiment, Findings, Stage
+from wildact.report.findings import ClipFiles, Experiment, Findings, StageCost
 from wildact.storage.artifact import read_artifact, read_header
 from wildact.storage.results import STAGES
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 from wildact.workflow.timings import stage_costs
 
 LIBRARIES = ("numpy", "scipy", "numba", "av", "scikit-learn", "pyarrow")
 
 
-def experiment(name: str, files: dict[str, Path], description: str) -> Experiment:
-    model = read_model(files["model"])
-    predictions = files["predictions"]
+def experiment(model_file: Path, results: list[Path], config: dict) -> Experiment:
+    model, (predictions, evidence, metrics) = read_model(model_file), results
     gives_evidence = any(head["regions"] for head in model.recipe["heads"].values())
     return Experiment(
-        name,
-        description,
+        model.recipe["name"],
+        config["experiments"][model.recipe["name"]]["description"],
         predictions,
-        predictions.with_name("evidence.parquet") if gives_evidence else None,
-        files["metrics"],
+        evidence if gives_evidence else None,
+        metrics,
         model.classifiers["label"]["summary"],
         [note for codebook in model.codebooks.values() for note in codebook["notes"]],
         read_header(predictions).info["rejected"],
     )
 
 
-def clip_files(fields: dict, files: dict[str, Path]) -> ClipFiles:
-    clip = replace(Clip(**fields), source=Source(**fields["source"]))
-    named = [files.pop(name, None) for name in ("footage", "calibration", "scene_flow")]
-    candidates = {"objectness" if name == "regions" else name: files[name] for name in files}
-    return ClipFiles(clip, named[0], named[1], named[2], candidates)
+def clip_files(row: dict, files: ChunkFiles) -> ClipFiles:
+    """Of a long clip, the chunk in the middle is pictured."""
+    middle = {name: paths[len(paths) // 2] for name, paths in files.items()}
+    return ClipFiles(
+        replace(Clip(**row), source=Source(**row["source"])),
+        middle["footage"],
+        middle.get("calibration"),
+        middle.get("scene_flow"),
+        {source: middle[name] for source, name in REGION_FILES.items() if name in middle},
+    )
 
 
 def run(order: Order) -> None:
-    args, inputs, config = order.args, order.inputs, order.args["config"]
-    page, stage_table = order.outputs
-    costs = stage_costs(page.path.parent, only=set(args["made"]))
+    given, config = order.input, order.params.config
+    stage_table, page, _ = order.outputs
+    ends = [*given.models, *given.metrics, given.rejected]
+    costs = stage_costs(order.results, [str(path.relative_to(order.results)) for path in ends])
+    files = order.by_clip(given.footage, given.calibrations, given.scene_flow, given.regions)
+    results = zip(given.models, given.predictions, given.evidence, given.metrics, strict=True)
     versions = {
         "wildact": __version__,
         "Python": platform.python_version(),
         "OpenCV": cv2.__version__,
     }
-    summary = Findings(
-        title=Path(config["dataset"]).name if config["dataset"] else "Demo",
-        experiments=[
-            experiment(
-                name, inputs["experiments"][name], config["experiments"][name]["description"]
-            )
-            for name in args["experiments"]
-        ],
-        clips=[clip_files(clip, inputs["clips"][clip["id"]]) for clip in args["clips"]],
-        rejected=read_artifact(inputs["rejected"])[0],
-        notes=args["notes"],
+    findings = Findings(
+        title=order.params.title,
+        experiments=[experiment(model, rest, config) for model, *rest in results],
+        clips=[clip_files(row, files[folder]) for folder, row in order.params.clips],
+        rejected=read_artifact(given.rejected)[0],
+        notes=order.params.notes + read_header(given.spans).info["notes"],
         settings=config,
         versions=versions | {name: version(name) for name in LIBRARIES},
-        stages=[Stage(name, *cost) for name, cost in costs.items()],
-        cross_validated=args["cross_validated"],
+        stages=[StageCost(name, *cost) for name, cost in costs.items()],
+        cross_validated=any(span.fold is not None for span in read_spans(given.spans)),
         rendered_demo=config["dataset"] is None,
         paper=config["paper"],
         seed=config["seed"],
     )
-    write_report(summary, page.path)
+    write_report(findings, page.path)
     # Written last: its key vouches for the page.
     rows = [dict(zip(STAGES.names, (name, *cost), strict=True)) for name, cost in costs.items()]
     stage_table.write(STAGES, [pa.Table.from_pylist(rows, STAGES)])
-
-
-if __name__ == "__main__":
-    run_job(run)

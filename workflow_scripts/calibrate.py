@@ -3,23 +3,18 @@
 from wildact.geometry.calibration.calibrate import calibrate
 from wildact.geometry.calibration.store import CALIBRATION, write_calibration
 from wildact.settings.stages import CalibrationSettings
-from wildact.workflow.inputs import footage_of
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 
 REJECTED_AS = CALIBRATION
 
 
 def run(order: Order) -> None:
-    args = order.args
+    params = order.params
     calibration = calibrate(
-        footage_of(order, "3D motion", shortest=1, stereo=True),
-        CalibrationSettings(**args["calibration"]),
-        args["seed"],
-        focal_px=args["focal_px"],
-        calibration_file=args["file"],
+        order.footage("3D motion", stereo=True),
+        CalibrationSettings(**params.calibration),
+        params.seed,
+        focal_px=params.focal_px,
+        calibration_file=params.file,
     )
     write_calibration(order.output, calibration)
-
-
-if __name__ == "__main__":
-    run_job(run, REJECTED_AS)

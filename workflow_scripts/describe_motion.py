@@ -1,29 +1,23 @@
-"""One kind of 3D motion descriptor, at a clip's interest points."""
+"""One kind of 3D motion descriptor, at a chunk's interest points."""
 
 from importlib import import_module
 
 from wildact.features.motion3d.points import read_points
 from wildact.geometry.scene_flow.store import read_scene_flow
 from wildact.settings.base import settings_for
-from wildact.storage.features import DESCRIPTORS, write_features
-from wildact.workflow.inputs import recognisable_footage
-from wildact.workflow.job import Order, run_job
+from wildact.storage.features import DESCRIPTORS
+from wildact.workflow.order import Order
 
 REJECTED_AS = DESCRIPTORS
 
 
 def run(order: Order) -> None:
-    kind = import_module(order.args["module"])
-    footage = recognisable_footage(order)
+    kind = import_module(order.params.module)
     features = kind.describe(
-        footage,
-        read_scene_flow(order.inputs["scene_flow"]),
-        read_points(order.inputs["interest_points"]),
-        *order.args["variant"],
-        *settings_for(kind.describe, order.args["settings"]),
+        order.chunk(),
+        read_scene_flow(order.input.scene_flow),
+        read_points(order.input.points),
+        *order.params.variant,
+        *settings_for(kind.describe, order.params.settings),
     )
-    write_features(order.output, features, footage.extent, kind.CHANNELS)
-
-
-if __name__ == "__main__":
-    run_job(run, REJECTED_AS)
+    order.store_features(features, kind.CHANNELS)

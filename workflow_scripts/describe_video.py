@@ -1,22 +1,17 @@
-"""One kind of local feature, from a clip's left or only view."""
+"""One kind of local feature, from a chunk's left or only view."""
 
 from importlib import import_module
 
 from wildact.settings.base import settings_for
 from wildact.storage.features import DESCRIPTORS
-from wildact.workflow.descriptors import store_descriptors
-from wildact.workflow.inputs import recognisable_footage
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 
 REJECTED_AS = DESCRIPTORS
 
 
 def run(order: Order) -> None:
-    kind = import_module(order.args["module"])
-    footage = recognisable_footage(order)
-    features = kind.describe(footage, *settings_for(kind.describe, order.args["settings"]))
-    store_descriptors(order.output, features, footage.extent, getattr(kind, "CHANNELS", None))
-
-
-if __name__ == "__main__":
-    run_job(run, REJECTED_AS)
+    kind = import_module(order.params.module)
+    settings = settings_for(kind.describe, order.params.settings)
+    others = {path.stem: path for path in order.input.others}
+    features = kind.describe(order.chunk(), *settings, **others)
+    order.store_features(features, getattr(kind, "CHANNELS", None))

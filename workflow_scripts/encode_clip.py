@@ -1,34 +1,29 @@
-"""Encode one clip's descriptors under the codebook of each fold that it takes part in."""
+"""Sum one chunk's descriptors under a codebook, by time bin and by candidate region."""
 
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from wildact.core.regions import Regions
-from wildact.encoding.codebooks import Codebook, encode, load_codebook
+from wildact.encoding.bins import bin_edges
+from wildact.encoding.codebooks import Codebook, load_codebook
 from wildact.encoding.store import ENCODINGS, write_encodings
 from wildact.storage.regions import read_regions
 from wildact.storage.state import read_state
-from wildact.workflow.descriptors import open_descriptors
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 
 REJECTED_AS = ENCODINGS
 
 
-@cache
+@lru_cache(maxsize=1)
 def read_codebook(path: Path) -> Codebook:
     return load_codebook(read_state(path)["fitted"])
 
 
 def run(order: Order) -> None:
-    by_fold = order.inputs["codebooks"]
-    candidates = [read_regions(path) for path in order.inputs["candidates"]]
-    encoded = encode(
-        open_descriptors(order.inputs["descriptors"], order.args["mirror"]),
-        [read_codebook(path) for path in by_fold.values()],
-        Regions.concatenate(candidates) if candidates else None,
-    )
-    write_encodings(order.output, dict(zip(by_fold, encoded, strict=True)))
-
-
-if __name__ == "__main__":
-    run_job(run, REJECTED_AS)
+    features = order.open_features(order.input.descriptors)
+    footage, codebook = order.footage(), read_codebook(order.input.codebook)
+    sources = [read_regions(path) for path in order.input.regions]
+    regions = Regions.concatenate(sources) if sources else None
+    edges = bin_edges(footage.frames, footage.times, codebook.settings)
+    pieces = codebook.sum_by_bin(features, edges, regions)
+    write_encodings(order.output, pieces, len(regions or ()), codebook.width)

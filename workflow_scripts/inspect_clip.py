@@ -1,18 +1,18 @@
-"""Decode a clip once, to learn its frames and whether it can be used."""
+"""Learn a clip's frames and whether it can be used, by decoding it or from its chunks' scans."""
 
 from wildact.core.clip import Source
 from wildact.settings.stages import WorkingSettings
+from wildact.storage.state import read_state
 from wildact.video.footage import FOOTAGE, write_footage
-from wildact.video.inspection import inspect
-from wildact.workflow.job import Order, run_job
+from wildact.video.inspection import Sighting, conclude, look
+from wildact.video.layouts import find_views
+from wildact.workflow.order import Order
 
 REJECTED_AS = FOOTAGE
 
 
 def run(order: Order) -> None:
-    footage = inspect(Source(**order.args["source"]), WorkingSettings(**order.args["working"]))
-    write_footage(order.output, footage)
-
-
-if __name__ == "__main__":
-    run_job(run, REJECTED_AS)
+    source, working = Source(**order.params.source), WorkingSettings(**order.params.working)
+    views = find_views(source)
+    scanned = [Sighting.from_state(read_state(path)) for path in order.input.scans]
+    write_footage(order.output, conclude(source, views, scanned or [look(source, views, working)]))

@@ -2,18 +2,15 @@
 
 from wildact.model.rejections import rejected_table
 from wildact.storage.artifact import read_header
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 
 
 def run(order: Order) -> None:
-    rejected = dict(order.args["left_out"])
-    for clip, paths in order.inputs["clips"].items():
-        reasons = dict.fromkeys(filter(None, (read_header(path).rejected for path in paths)))
-        if reasons:
-            rejected[clip] = "; ".join(reasons)
+    rejected = dict(order.params.left_out)
+    files = order.by_clip(order.input.descriptors, order.input.regions)
+    for folder, clip in order.params.clips:
+        headers = (read_header(path) for paths in files[folder].values() for path in paths)
+        if reasons := dict.fromkeys(header.rejected for header in headers if header.rejected):
+            rejected[clip["id"]] = "; ".join(reasons)
     table = rejected_table(rejected)
     order.output.write(table.schema, [table])
-
-
-if __name__ == "__main__":
-    run_job(run)

@@ -3,17 +3,11 @@
 from wildact import __version__
 from wildact.model.file import Model, write_model
 from wildact.storage.state import read_state
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 
 
 def run(order: Order) -> None:
-    codebooks, classifiers = (
-        {name: read_state(path) for name, path in order.inputs[part].items()}
-        for part in ("codebooks", "classifiers")
-    )
-    model = Model(__version__, **order.args, codebooks=codebooks, classifiers=classifiers)
+    codebooks = {path.stem: read_state(path) for path in order.input.codebooks}
+    classifiers = {path.name.split(".")[0]: read_state(path) for path in order.input.classifiers}
+    model = Model(__version__, **vars(order.params), codebooks=codebooks, classifiers=classifiers)
     write_model(order.output, model)
-
-
-if __name__ == "__main__":
-    run_job(run)

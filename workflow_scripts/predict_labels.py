@@ -3,47 +3,52 @@
 from functools import lru_cache
 
 from wildact.core.clip import Source
-from wildact.model.recogniser import Recogniser, Verdict
+from wildact.model.recipe import Recipe
+from wildact.model.recogniser import Recogniser, Verdict, evidence_table, predictions_table
 from wildact.model.rejections import check_share, usable
-from wildact.model.tables import evidence_table, predictions_table
+from wildact.model.spans import FINAL, read_spans
 from wildact.storage.state import read_state
 from wildact.video.footage import read_footage
-from wildact.workflow.job import Order, run_job
-from wildact.workflow.protocol import FINAL
+from wildact.workflow.order import Order
 
 
 def run(order: Order) -> None:
-    clips = order.args["clips"]
+    params, given = order.params, order.input
+    recipe = Recipe.from_dict(params.recipe)
+    spans = {span.clip: span for span in read_spans(given.spans)} if given.spans else {}
+    rows = {}
+    for folder, clip in params.clips:
+        span = spans.get(clip["id"])
+        if span is None or span.split == "test" or span.fold is not None:
+            rows[clip["id"]] = clip | {
+                "clip": clip["id"],
+                "folder": folder,
+                "fold": span and span.fold,
+            }
+    files = order.by_clip(given.footage, given.encodings, given.regions)
+    classifiers = {path.stem: path for path in given.classifiers}
 
     # Clips come fold by fold, and one model at a time bounds the memory.
     @lru_cache(maxsize=1)
-    def recogniser(fold: str) -> Recogniser:
-        heads = order.inputs["classifiers"][fold]
-        return Recogniser({role: read_state(path) for role, path in heads.items()}, fold)
+    def recogniser(fold: int | None) -> Recogniser:
+        name = FINAL if fold is None else fold
+        states = {role: read_state(classifiers[f"{role}.{name}"]) for role in recipe.heads}
+        return Recogniser(recipe, given.codebooks, states)
 
-    def judge(clip: str) -> Verdict:
-        files = order.inputs["clips"][clip]
-        footage = read_footage(files["footage"], Source(**clips[clip]["source"]))
-        return recogniser(clips[clip]["fold"]).judge(footage, files["samples"])
+    def judge(row: dict) -> Verdict:
+        own = files[row["folder"]]
+        footage = read_footage(own.pop("footage")[0], Source(**row["source"]))
+        return recogniser(row["fold"]).judge(footage, own)
 
-    classes = recogniser(FINAL).classes
-    verdicts, rejected = usable({clip: clip for clip in clips}, judge)
-    total = len(clips) + order.args["trained_only"]
-    check_share(rejected, total, "clips", order.args["max_rejected_share"])
+    by_fold = sorted(rows, key=lambda clip: str(rows[clip]["fold"]))
+    verdicts, rejected = usable({clip: rows[clip] for clip in by_fold}, judge)
+    if params.max_rejected_share is not None:
+        check_share(rejected, params.total, "clips", params.max_rejected_share)
 
-    verdicts = dict(sorted(verdicts.items()))
-    labels = {clip: about["label"] for clip, about in clips.items()}
-    folds = {clip: int(about["fold"]) for clip, about in clips.items() if about["fold"] != FINAL}
-    predictions, evidence = (
-        predictions_table(verdicts, classes, labels, folds),
-        evidence_table(verdicts),
-    )
-    left_out = sum(labels[clip] is not None for clip in rejected)
+    verdicts = {clip: verdicts[clip] for clip in rows if clip in verdicts}
+    predictions = predictions_table(verdicts, recogniser(None).classes, rows)
+    evidence = evidence_table(verdicts)
+    left_out = sum(rows[clip]["label"] is not None for clip in rejected)
     order.outputs[1].write(evidence.schema, [evidence])
-    order.output.write(
-        predictions.schema, [predictions], {"rejected": rejected, "left_out": left_out}
-    )
-
-
-if __name__ == "__main__":
-    run_job(run)
+    info = {"rejected": rejected, "left_out": left_out}
+    order.output.write(predictions.schema, [predictions], info)

@@ -4,24 +4,21 @@ from pathlib import Path
 
 from wildact.dataset.boxes import read_true_boxes
 from wildact.evaluation.metrics import evaluate
+from wildact.model.spans import group_numbers, read_spans
 from wildact.storage.artifact import read_artifact
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 
 
 def run(order: Order) -> None:
-    args, path = order.args, order.inputs["predictions"]
-    predictions, info = read_artifact(path)
-    evidence, _ = read_artifact(path.with_name("evidence.parquet"))
+    predictions, info = read_artifact(order.input.predictions)
+    spans = read_spans(order.input.spans)
+    groups = zip(spans, group_numbers(spans), strict=True)
     metrics = evaluate(
         predictions,
-        evidence if args["gives_evidence"] else None,
-        read_true_boxes(Path(args["boxes"])) if args["boxes"] else None,
-        {clip: str(group) for clip, group in args["groups"].items()},
+        read_artifact(order.input.evidence)[0],
+        read_true_boxes(Path(order.params.boxes)) if order.params.boxes else None,
+        {span.clip: str(group) for span, group in groups},
         info["left_out"],
-        args["seed"],
+        order.params.seed,
     )
     order.output.write(metrics.schema, [metrics])
-
-
-if __name__ == "__main__":
-    run_job(run)

@@ -1,40 +1,49 @@
-"""Train one head of an experiment on one fold's training clips."""
+"""Train one head of an experiment on one fold's training spans."""
 
 from importlib import import_module
 
 import numpy as np
 from natsort import natsorted
 
-from wildact.model.rejections import check_classes, usable
-from wildact.model.samples import read_sample
+from wildact.dataset.ids import folder_name
+from wildact.model.kinds import CANDIDATES
+from wildact.model.recipe import Head
+from wildact.model.rejections import check_classes, check_share, usable
+from wildact.model.samples import Sampler
+from wildact.model.spans import FINAL, group_numbers, read_spans, training_spans
 from wildact.settings.base import settings_for
 from wildact.storage.state import write_state
-from wildact.workflow.job import Order, run_job
+from wildact.workflow.order import Order
 
 
 def run(order: Order) -> None:
-    args, labels = order.args, order.args["labels"]
+    params, head = order.params, Head(**order.params.head)
+    spans = {s.clip: s for s in training_spans(read_spans(order.input.spans), params.fold)}
+    if not spans:
+        write_state(order.output, {})
+        return
+    trusts = [CANDIDATES[source].trust for source in head.regions]
+    sampler = Sampler.load(head, order.input.codebooks, trusts)
+    files = order.by_clip(order.input.encodings, order.input.regions)
     samples, rejected = usable(
-        order.inputs["samples"], lambda paths: read_sample(paths, args["fold"], args["trusts"])[0]
+        spans, lambda s: sampler.sample(files[folder_name(s.clip)], s.first_frame, s.last_frame)
     )
-    check_classes(labels, rejected, need_all=args["is_final"])
-    classes = natsorted(sorted({labels[clip] for clip in samples}))
+    if params.fold == FINAL:
+        check_share(rejected, len(spans), "training clips", params.max_rejected_share)
+    check_classes(
+        {clip: span.label for clip, span in spans.items()}, rejected, params.fold == FINAL
+    )
+
+    used = [spans[clip] for clip in samples]
+    classes = natsorted(sorted({span.label for span in used}))
     numbers = {name: number for number, name in enumerate(classes)}
-    fit = import_module(args["module"]).fit
+    fit = import_module(params.module).fit
     classifier = fit(
         list(samples.values()),
-        np.array([numbers[labels[clip]] for clip in samples]),
-        np.array([args["groups"][clip] for clip in samples]),
-        *settings_for(fit, [args["settings"]]),
-        args["seed"],
+        np.array([numbers[span.label] for span in used]),
+        np.array(group_numbers(used)),
+        *settings_for(fit, [params.classifier]),
+        params.seed,
     )
-    state = {
-        "method": args["settings"]["method"],
-        "classes": classes,
-        "summary": classifier.summary,
-    }
-    write_state(order.output, state | {"trusts": args["trusts"], "fitted": classifier.state()})
-
-
-if __name__ == "__main__":
-    run_job(run)
+    state = {"method": params.classifier["method"], "classes": classes, "trusts": trusts}
+    write_state(order.output, state | {"summary": classifier.summary, "fitted": classifier.state()})

@@ -9,5 +9,5 @@ ignore-incomplete: true
 nolock: true
 scheduler: greedy
 show-failed-logs: true
-# The planner writes orders while the jobs are being listed, so folders must not be read ahead.
+# The planner has looked at the results already, so Snakemake need not list their folders.
 max-inventory-time: 0

@@ -8,8 +8,8 @@ import yaml
 from support.videos import write_video
 from support.workflow import ROOT, WILDACT, call, make_clips, moving_block, write_sheet
 
+from wildact.model.recipe import check_experiments
 from wildact.settings.config import load_config
-from wildact.workflow.experiments import check_experiments
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

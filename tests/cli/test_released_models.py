@@ -1,15 +1,21 @@
-"""A model of each released format. Never remake one: add a migration instead."""
+"""Models and results of each released format. Never remake one: add a migration instead."""
 
+import tarfile
 from pathlib import Path
 
 import pytest
 from support.videos import write_video
 from support.workflow import moving_block, rows_of, wildact
 
+import wildact as package
+from wildact.storage.artifact import FORMAT_VERSION, read_header
+
+RELEASED = Path(__file__).with_name("released")
+
 
 @pytest.mark.parametrize("version", [1])
 def test_it_still_labels_and_finds_the_evidence(version, tmp_path):
-    model = Path(__file__).with_name("released") / f"format-{version}.wildact"
+    model = RELEASED / f"format-{version}.wildact"
     for label in ("across", "down"):
         write_video(tmp_path / f"{label}.mp4", moving_block(label, seed=77))
     wildact("predict", model, "across.mp4", "down.mp4", cwd=tmp_path)
@@ -20,3 +26,33 @@ def test_it_still_labels_and_finds_the_evidence(version, tmp_path):
     assert len(boxes) == 2
     for box in boxes:
         assert box["x"] < 64 < box["x"] + box["width"] and box["y"] < 48 < box["y"] + box["height"]
+
+
+@pytest.fixture
+def released_run(tmp_path):
+    """What that release's `wildact train` left for these clips, cross-validated in two folds."""
+    with tarfile.open(RELEASED / "format-1-results.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path
+
+
+def test_its_model_gives_the_scores_that_it_gave_then(released_run):
+    wildact("predict", "run/model.wildact", "new.csv", cwd=released_run)
+    for name in ("predictions", "evidence"):
+        then, now = (
+            rows_of(released_run / out / f"{name}.parquet") for out in ("then", "labelled")
+        )
+        for old, new in zip(then, now, strict=True):
+            assert {column: new[column] for column in old} == pytest.approx(old, abs=0.02)
+
+
+def test_its_results_open_and_are_brought_up_to_date(released_run):
+    run = released_run / "run"
+    assert len(package.read_features(run / "clips/down0/descriptors/tracks.parquet")) > 0
+    old_model = (run / "model.wildact").read_bytes()
+    wildact("train", "clips.csv", "--out", "run", "--configfile", "small.yaml", cwd=released_run)
+    files = [*run.glob("[ce]*/**/*.parquet"), run / "model.wildact"]
+    assert {read_header(path).format for path in files} == {FORMAT_VERSION}
+    assert (run / "outdated/model.wildact").read_bytes() == old_model
+    predictions = rows_of(run / "experiments/recommended/predictions.parquet")
+    assert [row["predicted"] for row in predictions] == [row["label"] for row in predictions]

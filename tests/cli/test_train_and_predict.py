@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from support.videos import write_video
-from support.workflow import WILDACT, moving_block, rows_of, wildact, write_config
+from support.workflow import WILDACT, carried_out, moving_block, rows_of, wildact, write_config
 
 from wildact.core.errors import WildactError
 from wildact.model.file import read_model, write_model
@@ -126,13 +126,36 @@ def test_the_same_command_finishes_after_any_fault(home, trained):
     full = wildact(*training("faults"), cwd=home, check=False, preexec_fn=fill_the_disk)
     assert full.returncode == 1 and "too large" in full.stderr and "Traceback" not in full.output
 
-    killed = start(home, "faults", until="codebooks/*/final.parquet")
+    killed = start(home, "faults", until="codebooks/*.parquet")
     os.kill(killed.pid, signal.SIGKILL)
     killed.communicate()
 
     wildact(*training("faults"), cwd=home)
     assert rows_of(home / "faults" / PREDICTIONS) == rows_of(home / "run" / PREDICTIONS)
     assert len(rows_of(home / "faults/rejected.parquet")) == 1
+
+
+def test_predict_resumes_and_labels_only_what_is_new(home, trained, tmp_path):
+    videos = sorted(home.glob("clips/train/*/*.mp4"))
+    for count in (3, 4):
+        wildact("predict", home / "run/model.wildact", *videos[:count], cwd=tmp_path)
+    done = carried_out(tmp_path / "labelled/.wildact/work")
+    assert [n for path, n in done.items() if path.endswith("descriptors/tracks.parquet")] == [1] * 4
+    assert len(rows_of(tmp_path / "labelled/predictions.parquet")) == 4
+    assert not list(tmp_path.rglob("descriptors/*.parquet"))
+
+
+def test_a_video_moved_to_another_class_is_not_described_again(home, trained, tmp_path):
+    for name in ("clips", "run"):
+        shutil.copytree(home / name, tmp_path / name)
+    shutil.copy(home / "small.yaml", tmp_path)
+    (tmp_path / "clips/train/down/1.mp4").rename(tmp_path / "clips/train/across/1.mp4")
+    before = carried_out(tmp_path / "run")
+    done = wildact(*training("run"), cwd=tmp_path)
+    assert "across     5 to train" in done.stdout
+    assert "moved: run/outdated/model.wildact" in done.stdout
+    again = carried_out(tmp_path / "run") - before
+    assert not [path for path in again if path.startswith(("clips/", "codebooks/"))]
 
 
 def test_a_damaged_model_never_loads_as_another(home, trained, tmp_path):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from wildact.core.clip import Source
 from wildact.core.errors import WildactError
 from wildact.dataset.boxes import read_true_boxes
 from wildact.dataset.ids import IdMaker, folder_name
@@ -132,20 +131,18 @@ def test_ucf_sports_as_downloaded(tmp_path):
     assert (frames.tolist(), boxes.tolist()) == ([1], [[1, 2, 3, 4]])
 
 
-def test_a_signature_follows_every_file_of_a_source(tmp_path):
-    source = Source(str(tmp_path / "a.mp4"), str(tmp_path / "f"))
-    changes = [
-        lambda: make(tmp_path, "a.mp4"),
-        lambda: os.utime(tmp_path / "a.mp4", (5, 5)),
-        lambda: make(tmp_path, "f/1.png"),
-        lambda: make(tmp_path, "f/2.png"),
-        lambda: (tmp_path / "f/1.png").write_text("other pixels"),
-        lambda: (tmp_path / "f/1.png").rename(tmp_path / "f/3.png"),
-    ]
-    seen = [signature(source)]
-    for change in changes:
-        change()
-        seen.append(signature(source))
-    assert len(set(seen)) == len(seen)
-    make(tmp_path, "f/Thumbs.db")
-    assert signature(source) == seen[-1]
+@pytest.mark.parametrize("size", [100, 2**24 + 1])
+def test_a_signature_follows_the_content_and_nothing_else(tmp_path, size):
+    (folder := tmp_path / "frames").mkdir()
+    (file := folder / "1.png").write_bytes(b"a" * size)
+    before = signature(str(file)), signature(str(folder))
+    file.chmod(0o400)
+    os.link(file, tmp_path / "link.png")
+    moved = folder.rename(tmp_path / "moved")
+    assert (signature(str(tmp_path / "link.png")), signature(str(moved))) == before
+
+    modified = (moved / "1.png").stat().st_mtime
+    (moved / "1.png").unlink()
+    (moved / "1.png").write_bytes(b"b" + b"a" * (size - 1))
+    os.utime(moved / "1.png", (modified, modified))
+    assert signature(str(moved / "1.png")) != before[0] and signature(str(moved)) != before[1]

@@ -8,9 +8,9 @@ from scipy.sparse import issparse
 from wildact.core.errors import ClipRejected
 from wildact.core.features import Extent, LocalFeatures
 from wildact.core.regions import Regions
-from wildact.encoding.codebooks import encode, fit_codebook, load_codebook
-from wildact.encoding.sampling import sample_features
-from wildact.encoding.store import read_encodings, write_encodings
+from wildact.encoding.bins import Bins, bin_edges, pool
+from wildact.encoding.codebooks import encode, fit_codebook, load_codebook, sample_features
+from wildact.encoding.store import EncodingFile, write_encodings
 from wildact.settings.defaults import defaults
 from wildact.settings.encoding import EncodingSettings
 from wildact.storage.artifact import Artifact
@@ -49,6 +49,14 @@ def whole(file, codebook):
     return encode(file, [codebook], None)[0].whole
 
 
+def binned(file, codebook, path, regions=None):
+    """Stored in bins of one frame."""
+    edges = bin_edges(np.arange(20), np.arange(20) / 2, codebook.settings)
+    pieces = codebook.sum_by_bin(file, edges, regions)
+    write_encodings(Artifact(path), pieces, len(regions or ()), codebook.width)
+    return EncodingFile(path)
+
+
 @pytest.fixture
 def stored(tmp_path):
     names = count()
@@ -81,7 +89,7 @@ def test_a_region_or_block_is_encoded_as_a_clip_of_its_own_features(stored, meth
 
 
 @every_method
-def test_chunks_do_not_matter(stored, method):
+def test_batches_do_not_matter(stored, method):
     chunks = [features(9000, seed) for seed in (1, 2)]
     codebook = fit_codebook([stored(features(500))], settings(method, position=1), 0)
     joined = stored(LocalFeatures.concatenate(chunks))
@@ -147,13 +155,40 @@ def test_codebooks_and_encodings_survive_storage(stored, method, tmp_path):
     file = stored(features(500))
     codebook = fit_codebook([file], settings(method), 0)
     again = load_codebook(unflatten(*flatten(fit_codebook([file], settings(method), 0).state())))
-    first, second = encode(file, [codebook, again], REGIONS)
-    path = tmp_path / "encodings.parquet"
-    write_encodings(Artifact(path), {"all": second, "bare": replace(second, regions=None)})
-    read = read_encodings(path)
-    assert np.array_equal(read["all"].whole, first.whole)
-    assert np.array_equal(dense(read["all"].regions), dense(first.regions))
-    assert read["bare"].regions is None
+    file = stored(features(300, 1))
+    [first] = encode(file, [codebook], REGIONS)
+    kept = binned(file, again, tmp_path / "encodings.parquet", REGIONS)
+    read = again.encode_span(kept.bins(), 0, 20, kept.regions())
+    np.testing.assert_allclose(read.whole, first.whole, atol=1e-5)
+    np.testing.assert_allclose(dense(read.regions), dense(first.regions), atol=1e-5)
+
+
+@every_method
+@pytest.mark.parametrize(("first", "stop"), [(0, 20), (0, 4), (4, 12), (12, 20)])
+def test_a_span_of_bins_is_a_clip_of_its_own_features(stored, method, tmp_path, first, stop):
+    clip = features(600)
+    asked = settings(method, root=True, position=1, blocks=[[1, 1, 2], [2, 1, 1]], trend=0.5)
+    codebook = fit_codebook([stored(features(500, 1))], asked, 0)
+    kept = binned(stored(clip), codebook, tmp_path / "encodings.parquet")
+    own = clip.take((clip.frame >= first) & (clip.frame < stop))
+    extent = replace(EXTENT, first_frame=first, last_frame=stop - 1)
+    write_features(Artifact(tmp_path / "own.parquet"), [own], extent, {"a": 6, "b": 3})
+    expected = whole(FeatureFile(tmp_path / "own.parquet"), codebook)
+    span = codebook.encode_span(kept.bins(), first, stop)
+    np.testing.assert_allclose(span.whole, expected, atol=2e-3)
+
+
+def test_a_bin_that_a_span_covers_in_part_counts_in_proportion():
+    bins = Bins(np.array([[0, 4], [4, 8]]), np.float32([[[8, 0]], [[0, 8]]]))
+    assert pool(bins, 3, 6, settings("mean")).tolist() == [[2, 4]]
+
+
+def test_only_the_trend_tells_a_clip_from_its_reverse(stored):
+    clip = features(400)
+    reverse = replace(clip, frame=19 - clip.frame)
+    codebook = fit_codebook([stored(features(500, 1))], settings("fisher", trend=1), 0)
+    forward, backward = (whole(stored(each), codebook).reshape(2, -1) for each in (clip, reverse))
+    np.testing.assert_allclose(forward * [[1], [-1]], backward, atol=1e-4)
 
 
 def test_features_of_another_width_are_refused(stored):

@@ -1,19 +1,21 @@
 """Small data sets, and running the product on them as a user does."""
 
 import csv
+import json
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pyarrow.parquet as pq
 import yaml
+from snakemake.api import SnakemakeApi
+from snakemake.settings.types import ConfigSettings, ResourceSettings
 from support.videos import texture, write_video
 
-from wildact.settings.config import load_config
-from wildact.workflow.plan import Plan
-from wildact.workflow.study import Study
+from wildact.workflow.plan import Plan, upstream
 
 ROOT = Path(__file__).parents[2]
 WILDACT = [sys.executable, "-m", "wildact"]
@@ -73,14 +75,38 @@ def wildact(*arguments, cwd, **options):
     return call(*WILDACT, *arguments, cwd=cwd, **options)
 
 
-def snakemake(*targets, cwd, cores=1, root=ROOT, check=True, **settings):
+def snakemake(*arguments, cwd, cores=1, root=ROOT, check=True, **settings):
     config = write_config(cwd / "settings.yaml", **{"results": "out"} | settings)
-    command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", root / "Snakefile"]
+    command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", root / "Snakefile"]
     return call(*command, "--cores", cores, "--configfile", config, cwd=cwd, check=check)
 
 
-def plan_of(dataset, results, **settings):
-    return Plan(Study(load_config({"dataset": str(dataset), "results": str(results), **settings})))
+class Planned:
+    """The rules as Snakemake reads them, and the tasks of a whole run. Nothing is carried out."""
+
+    def __init__(self, dataset, results, **settings):
+        config = {"dataset": str(dataset), "results": str(results), **settings}
+        with SnakemakeApi() as api:
+            workflow = api.workflow(
+                ResourceSettings(cores=1),
+                ConfigSettings(config=config),
+                snakefile=ROOT / "Snakefile",
+            )._workflow
+        self.study = workflow.globals["STUDY"]
+        self.plan = Plan(sys.modules["wildact_batching"].read_stages(workflow))
+
+    @property
+    def tasks(self):
+        """By the path of each one's first file, under the results folder."""
+        results = self.study.results
+        tasks = upstream([self.plan.task(str(results / "report.html"))])
+        return {str(Path(task.outputs[0]).relative_to(results)): task for task in tasks}
+
+
+def carried_out(results):
+    """The first file of each task that any run has done, as often as it was done."""
+    lines = (path.read_text().splitlines() for path in results.glob(".wildact/timings/*/*"))
+    return Counter(json.loads(line)["output"] for ledger in lines for line in ledger)
 
 
 def stamps(results):

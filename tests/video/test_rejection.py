@@ -34,7 +34,7 @@ def assert_rejected(path, cause, **fields):
 def test_what_is_no_video(tmp_path, make, cause):
     make(tmp_path / "a.mp4")
     assert_rejected(tmp_path / "a.mp4", cause)
-    assert glance(Source(str(tmp_path / "a.mp4"))) is None
+    assert glance(Source(str(tmp_path / "a.mp4"))).stereo is None
 
 
 def test_a_missing_right_view_is_named(tmp_path):

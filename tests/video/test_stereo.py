@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from fractions import Fraction
 
 import av
@@ -18,7 +19,7 @@ from wildact.core.clip import Source
 from wildact.core.errors import ClipRejected
 from wildact.storage.artifact import Artifact
 from wildact.video.footage import read_footage, write_footage
-from wildact.video.glance import Glance, glance
+from wildact.video.glance import glance
 
 LEFT, RIGHT = scene(12, 112, 64), scene(12, 112, 64, seed=1)
 TRUTH = np.stack([LEFT, RIGHT], axis=1) @ [0.299, 0.587, 0.114]
@@ -35,7 +36,7 @@ def assert_is_the_pair(footage):
     assert (footage.width, footage.height, footage.stereo) == (112, 64, True)
     assert np.abs(pictures_of(footage, stereo=True) - TRUTH).mean() < 3
     assert np.abs(pictures_of(footage) - TRUTH[:, 0]).mean() < 3
-    assert glance(footage.source) == Glance(True, 12, 112, 64)
+    assert astuple(glance(footage.source))[:4] == (True, 112, 64, 12)
 
 
 def write_tracks(path, *tracks, titles=()):

@@ -3,8 +3,8 @@ import yaml
 from support.workflow import ROOT
 
 from wildact.core.errors import WildactError
+from wildact.model.recipe import check_experiments, resolve
 from wildact.settings.config import load_config
-from wildact.workflow.experiments import check_experiments, resolve
 
 
 def checked(overrides):

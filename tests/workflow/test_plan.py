@@ -4,11 +4,13 @@ import os
 import shutil
 
 import pytest
-from support.workflow import make_clips, plan_of, write_sheet
+from support.workflow import ROOT, Planned, make_clips, write_sheet
 
 from wildact.core.errors import WildactError
-from wildact.workflow import fingerprint
-from wildact.workflow.schedule import Schedule
+from wildact.model.spans import Span, training_spans, with_folds
+from wildact.workflow.batches import Batches
+from wildact.workflow.fingerprint import files_of
+from wildact.workflow.folder import claim
 
 LEARNING = {"fit_codebook", "encode_clip", "train_classifier", "pack_model"}
 RESULTS = {"predict_labels", "score_predictions", "list_rejected", "build_report"}
@@ -22,21 +24,21 @@ def rows(tmp_path):
 @pytest.fixture
 def plan(tmp_path):
     def make(rows, **settings):
-        return plan_of(write_sheet(tmp_path / "clips.csv", rows), tmp_path / "out", **settings)
+        return Planned(write_sheet(tmp_path / "clips.csv", rows), tmp_path / "out", **settings)
 
     return make
 
 
 def keys(plan):
-    return {task.outputs[0]: task.key for task in plan.everything()}
+    return {path: task.key for path, task in plan.tasks.items()}
 
 
 def changed(plan, before):
-    return [task for task in plan.everything() if before.get(task.outputs[0]) != task.key]
+    return {path: task for path, task in plan.tasks.items() if before.get(path) != task.key}
 
 
-def rules(tasks):
-    return {task.rule for task in tasks}
+def rules(tasks, outside="no folder"):
+    return {task.stage.name for path, task in tasks.items() if not path.startswith(outside)}
 
 
 def without(column, rows):
@@ -52,7 +54,7 @@ def test_a_new_unlabelled_clip_retrains_nothing(plan, rows, tmp_path, prepare):
     before = keys(plan(prepare(rows)))
     [new] = make_clips(tmp_path, ["up"], train=0)
     tasks = changed(plan([{"clip": "new", "video": new["video"]}, *prepare(rows)]), before)
-    assert rules(task for task in tasks if "clips/new/" not in task.outputs[0]) == RESULTS
+    assert rules(tasks, outside="clips/new/") == RESULTS
 
 
 def test_the_order_of_the_rows_changes_no_model(plan, rows):
@@ -61,16 +63,37 @@ def test_the_order_of_the_rows_changes_no_model(plan, rows):
     assert rules(changed(plan(rows[::-1]), before)) <= {"build_report"}
 
 
-def test_a_new_label_keeps_the_codebooks(plan, rows):
+@pytest.mark.parametrize("prepare", [list, as_stereo, lambda rows: without("split", rows)])
+@pytest.mark.parametrize("row", [0, 3])
+def test_a_corrected_label_redoes_nothing_under_clips(plan, rows, prepare, row):
+    before = keys(plan(prepare(rows)))
+    rows[row]["label"] = "down"
+    redone = rules(changed(plan(prepare(rows)), before))
+    assert "list_spans" in redone
+    assert redone <= {"list_spans", "train_classifier", "pack_model", *RESULTS}
+
+
+def test_codebooks_learn_from_no_test_or_unlabelled_clip(plan, rows):
+    del rows[0]["label"]
+    task = plan(rows).tasks["codebooks/tracks.fisher.parquet"]
+    assert {need.wildcards.clip for need in task.needs} == {
+        row["clip"] for row in rows[1:] if row["split"] == "train"
+    }
+
+
+def test_moving_the_data_or_changing_its_permissions_redoes_no_clip(plan, rows, tmp_path):
     before = keys(plan(rows))
-    rows[0]["label"] = "down"
-    assert rules(changed(plan(rows), before)) & LEARNING == {"train_classifier", "pack_model"}
+    (tmp_path / "moved").mkdir()
+    for row in rows:
+        (tmp_path / row["video"]).rename(tmp_path / "moved" / row["video"]).chmod(0o400)
+    moved = [row | {"video": f"moved/{row['video']}"} for row in rows]
+    assert not [path for path in changed(plan(moved), before) if path.startswith("clips/")]
 
 
 def test_a_setting_reaches_only_what_depends_on_it(plan, rows):
     before = keys(plan(rows))
     tasks = changed(plan(rows, hog3d={"scales": 2}), before)
-    outputs = {task.outputs[0] for task in tasks} - {"rejected.parquet", "report.html"}
+    outputs = tasks.keys() - {"rejected.parquet", "stages.parquet"}
     assert all("hog3d" in output for output in outputs)
     assert rules(tasks) == {"describe_video", *LEARNING, *RESULTS}
 
@@ -88,22 +111,17 @@ def test_a_test_video_replaced_by_an_older_one_is_redone_alone(plan, rows, tmp_p
     os.utime(tmp_path / "across3.mp4", (1e9, 1e9))
     tasks = changed(plan(rows), before)
     assert "inspect_clip" in rules(tasks)
-    assert rules(task for task in tasks if "clips/across3/" not in task.outputs[0]) == RESULTS
+    assert {path.split("/")[1] for path in tasks if path.startswith("clips/")} == {"across3"}
 
 
-def test_no_fold_learns_from_a_group_that_it_scores(plan, rows):
-    rows = [row | {"group": row["clip"][-1]} for row in without("split", rows)]
-    made = plan(rows, run="hog3d_sclsvm")
-    folds = made.study.protocol.folds
-    assert sorted(c.id for fold in folds.values() for c in fold.held_out) == sorted(
-        row["clip"] for row in rows
-    )
-    learners = [t for t in made.everything() if t.rule in ("fit_codebook", "train_classifier")]
-    assert len(learners) == 2 * len(folds) == 10
-    for task in learners:
-        fold = folds[task.outputs[0].removesuffix(".parquet").replace(".", "/").split("/")[-1]]
-        [seen] = task.inputs.values()
-        assert {clip[-1] for clip in seen}.isdisjoint(clip.group for clip in fold.held_out)
+def test_no_fold_learns_from_a_group_that_it_scores():
+    spans = [Span(str(n), "ab"[n % 2], str(n // 2), "train", 0, 9) for n in range(8)]
+    spans, notes = with_folds(spans, 5, seed=0)
+    assert not notes and {span.fold for span in spans} == {0, 1, 2, 3}
+    for fold in range(4):
+        seen = {span.group for span in training_spans(spans, str(fold))}
+        assert seen == {span.group for span in spans if span.fold != fold} and len(seen) == 3
+    assert training_spans(spans, "final") == spans and training_spans(spans, "4") == []
 
 
 def test_mono_clips_run_what_needs_no_stereo(plan, rows):
@@ -122,26 +140,10 @@ def test_mixed_clips_use_the_left_view_and_say_so(plan, rows):
     assert "3 labelled clips are stereo and 5 are mono" in study.notes[-1]
 
 
-@pytest.mark.parametrize(
-    ("prepare", "note"),
-    [
-        (lambda rows: [row for row in rows if row["split"] == "train"], "No test clip"),
-        (
-            lambda rows: [row | {"group": row["label"]} for row in without("split", rows)],
-            "few groups",
-        ),
-    ],
-)
-def test_a_set_that_cannot_be_scored_still_trains(plan, rows, prepare, note):
-    study = plan(prepare(rows)).study
-    assert list(study.protocol.folds) == ["final"]
-    assert note in study.notes[-1]
-
-
 def test_the_pretrained_experiment_names_its_extra(plan, rows, monkeypatch):
     monkeypatch.setattr("wildact.networks.extra.find_spec", lambda name: None)
     with pytest.raises(WildactError, match=r"pip install .wildact\[pretrained\]"):
-        plan(rows, run="pretrained").everything()
+        plan(rows, run="pretrained").tasks  # noqa: B018
 
 
 def test_a_thousand_clips_make_tens_of_cluster_jobs(plan, rows, tmp_path):
@@ -155,20 +157,23 @@ def test_a_thousand_clips_make_tens_of_cluster_jobs(plan, rows, tmp_path):
         for n in range(1000)
     ]
     made = plan(many, run="recommended")
-    schedule = Schedule(tmp_path / "out", 180, 100, lambda _: False, lambda _: False)
-    schedule.add(made.everything())
-    assert 10 <= len(schedule.jobs) < 100
+    batches = Batches(made.plan, tmp_path / "out", cores=None, token=None)
+    batches.add(made.tasks.values())
+    assert 10 <= len(batches.by_name) < 100
 
 
-def test_a_stage_is_fingerprinted_by_what_it_imports():
-    files = {
-        file.stem for file in fingerprint.files_of("describe_video", ("wildact.features.hog3d",))
-    }
-    assert {"describe_video", "hog3d", "frames", "artifact"} <= files
-    assert not files & {"calibrate", "nrbm", "tubes", "build", "plan"}
+def test_a_stage_is_fingerprinted_by_what_it_imports_and_its_templates():
+    def names(file):
+        return {found.name for found in files_of(ROOT / file)}
+
+    described = names("workflow_scripts/describe_video.py") | names("src/wildact/features/hog3d.py")
+    assert {"describe_video.py", "hog3d.py", "frames.py", "artifact.py"} <= described
+    assert not described & {"calibrate.py", "nrbm.py", "build.py", "plan.py", "report.css"}
+    assert {"report.html", "report.css"} <= names("workflow_scripts/build_report.py")
 
 
-def test_a_folder_with_the_users_own_files_is_not_taken_for_results(plan, rows, tmp_path):
-    (tmp_path / "out/report").mkdir(parents=True)
-    with pytest.raises(WildactError, match="report exists, and is not a result"):
-        plan(rows)
+@pytest.mark.parametrize("name", ["report", "model.wildact", "rejected.parquet"])
+def test_a_folder_with_the_users_own_files_is_not_taken_for_results(tmp_path, name):
+    (tmp_path / name).touch()
+    with pytest.raises(WildactError, match=f"{name} exists, and is not a result"):
+        claim(tmp_path)

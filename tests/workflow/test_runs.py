@@ -1,19 +1,27 @@
 """Whole runs through Snakemake, each starting from a copy of one finished run."""
 
+import re
 import shutil
+import sys
 
 import pytest
 from support.videos import write_video
 from support.workflow import (
     ROOT,
+    call,
+    carried_out,
     make_clips,
     moving_block,
     redone,
     rows_of,
     snakemake,
     stamps,
+    write_config,
     write_sheet,
 )
+
+from wildact.storage.artifact import stored_key
+from wildact.workflow.folder import claim
 
 pytestmark = pytest.mark.xdist_group("runs")
 
@@ -103,12 +111,34 @@ def test_a_changed_setting_reruns_what_depends_on_it(again):
     assert made == {f"{EXPERIMENT}/classifiers/label.final.parquet", f"{EXPERIMENT}/model.wildact"}
 
 
-def test_changed_code_reruns_its_own_stage_alone(again, tmp_path):
+@pytest.fixture
+def root(tmp_path):
+    """A checkout that a test may edit."""
     root = tmp_path / "checkout"
     for name in ("src", "rules", "workflow_scripts", "profiles", "envs"):
         shutil.copytree(ROOT / name, root / name)
     for name in ("Snakefile", "config.yaml"):
         shutil.copy(ROOT / name, root)
+    return root
+
+
+def test_a_feature_can_read_another_stages_output(again, root, tmp_path):
+    with (root / "src/wildact/model/kinds.py").open("a") as kinds:
+        kinds.write('FEATURES["size"] = Kind("wildact.features.size", (), 1, reads=("tubes",))\n')
+    (root / "src/wildact/features/size.py").write_text(
+        "from wildact.core.features import LocalFeatures\n"
+        "from wildact.settings.stages import WorkingSettings\n"
+        "from wildact.storage.regions import read_regions\n"
+        "def describe(footage, working: WorkingSettings, tubes):\n"
+        "    boxes = read_regions(tubes).at(footage.frames)[0]\n"
+        "    yield LocalFeatures(footage.frames, boxes[:, 0], boxes[:, 1], boxes[:, 2:])\n"
+    )
+    made = again("out/clips/down1/descriptors/size.parquet", root=root)
+    assert made == {"clips/down1/tubes.parquet", "clips/down1/descriptors/size.parquet"}
+    assert len(rows_of(tmp_path / "out/clips/down1/descriptors/size.parquet")) == 12
+
+
+def test_changed_code_reruns_its_own_stage_alone(again, root):
     with (root / "src/wildact/regions/objectness/windows.py").open("a") as module:
         module.write("EDITED = True\n")
     targets = ["out/clips/down1/regions.parquet", "out/clips/down1/descriptors/hog3d.parquet"]
@@ -150,3 +180,105 @@ def test_too_many_rejections_fail_with_the_cause(again, data, missing, cause):
     again(f"out/{EXPERIMENT}/model.wildact", sheet="gone.csv", check=False)
     assert again.last.returncode != 0
     assert cause in again.last.output
+
+
+def test_a_set_that_cannot_be_scored_still_trains(again, data, tmp_path):
+    folder, rows = data
+    by_class = [{**row, "split": "", "group": row["label"]} for row in rows]
+    write_sheet(folder / "by class.csv", by_class)
+    again(sheet="by class.csv")
+    assert rows_of(tmp_path / "out" / EXPERIMENT / "predictions.parquet") == []
+    assert stored_key(tmp_path / "out" / EXPERIMENT / "model.wildact")
+    assert "no score" in (tmp_path / "out/report.html").read_text()
+
+
+# Snakemake's own options, by a stage's name.
+
+
+def everything_under(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+def test_a_forced_stage_is_redone_with_all_that_follows_even_if_that_comes_later(again):
+    described = again("-R", "describe_video", "--until", "describe_video")
+    assert len(described) == 8 and all(path.endswith("/hog3d.parquet") for path in described)
+    rest = again()
+    assert {f"{EXPERIMENT}/model.wildact", "codebooks/hog3d.hog3d_words.parquet", *ENDING} <= rest
+    assert not rest & described and not any(path.endswith("footage.parquet") for path in rest)
+    assert again() == set()
+
+
+def test_until_a_stage_leaves_its_files_and_no_later_ones(data, tmp_path):
+    settings = {"dataset": str(data[0] / "clips.csv"), "run": "hof"}
+    snakemake("--until", "describe_video", cwd=tmp_path, **settings)
+    names = ("footage", "descriptors/hof")
+    expected = {f"clips/{row['clip']}/{name}.parquet" for row in data[1] for name in names}
+    assert set(stamps(tmp_path / "out")) == expected
+
+
+def test_a_dry_run_writes_nothing_and_takes_resources_by_the_stages_name(data, tmp_path):
+    options = ("-n", "--set-resources", "describe_video:mem_mb=4321")
+    output = snakemake(*options, cwd=tmp_path, dataset=str(data[0] / "clips.csv"), run="hof").output
+    [job] = [job for job in output.split("\nrule ") if job.startswith("describe_video:")]
+    assert "mem_mb=4321" in job and output.count(" mem_mb=4321") == 1
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_views_know_every_file_and_work_while_a_run_holds_the_folder(again, tmp_path):
+    claim(tmp_path / "out")
+    before = everything_under(tmp_path / "out")
+    again("--summary", hog3d={"scales": 2})
+    plans = {
+        row[0]: row[-1] for row in (line.split("\t") for line in again.last.stdout.splitlines())
+    }
+    assert {f"out/{path}" for path in stamps(tmp_path / "out")} <= plans.keys()
+    assert plans["out/clips/down1/descriptors/hog3d.parquet"] == "update pending"
+    assert plans["out/clips/down1/regions.parquet"] == "no update"
+    again("--dag")
+    assert len(re.findall('label = "describe_video', again.last.stdout)) == 8
+    assert 'style="rounded"' not in again.last.stdout
+    again("-n", seed=3)
+    assert everything_under(tmp_path / "out") == before
+
+
+def test_all_output_can_be_deleted(again, tmp_path):
+    again("--delete-all-output")
+    assert stamps(tmp_path / "out") == {}
+
+
+def test_a_codebook_or_a_rule_can_be_the_target(again, tmp_path):
+    made = again("out/codebooks/hog3d.fisher.parquet")
+    assert made == {"codebooks/hog3d.fisher.parquet"}
+    (tmp_path / "out/rejected.parquet").unlink()
+    assert again("list_rejected") == {"rejected.parquet"}
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        'include: "{snakefile}"',
+        'module wildact:\n    snakefile: "{snakefile}"\n    config: config\n'
+        "use rule * from wildact as wildact_*",
+    ],
+)
+def test_a_users_own_rule_shares_the_work_and_is_redone_only_when_it_should(data, tmp_path, use):
+    (tmp_path / "Snakefile").write_text(
+        use.format(snakefile=ROOT / "Snakefile") + "\n"
+        "rule mine:\n"
+        '    input: expand("out/clips/down{n}/descriptors/hof.parquet", n=range(3))\n'
+        '    output: "out/mine.txt"\n'
+        '    shell: "cat {input} | wc -c > {output}; echo ran >> diary"\n'
+    )
+
+    def run(**settings):
+        dataset = str(data[0] / "clips.csv")
+        write_config(tmp_path / "c.yaml", dataset=dataset, results="out", run="hof", **settings)
+        targets = ["out/mine.txt", "out/rejected.parquet"]
+        options = ["--cores", 1, "--configfile", "c.yaml"]
+        call(sys.executable, "-m", "snakemake", *targets, *options, cwd=tmp_path)
+        return (tmp_path / "diary").read_text().count("ran")
+
+    assert (run(), run()) == (1, 1)
+    assert set(carried_out(tmp_path / "out").values()) == {1}
+    assert len(list(tmp_path.glob("out/logs/*describe_video/batch.*"))) == 1
+    assert run(motion3d={"size": 0.3}) == 2

@@ -8,16 +8,20 @@ from typing import Annotated
 import typer
 
 from wildact import __version__
+from wildact.cli.machine import Machine
 from wildact.cli.terminal import plain
 from wildact.core.clip import Layout
 from wildact.core.errors import WildactError
-from wildact.core.installation import SNAKEFILE, WORKFLOW_ROOT
-from wildact.workflow.launch import ONE_THREAD
+from wildact.core.installation import DEFAULT_PROFILE, ONE_THREAD, SNAKEFILE, WORKFLOW_ROOT
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 LayoutOption = Annotated[Layout | None, typer.Option(help="How two views are packed in one file.")]
 CoresOption = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
+ProfileOption = Annotated[
+    str | None,
+    typer.Option(help="A Snakemake profile, such as profiles/slurm."),
+]
 
 
 def _print_version(wanted: bool) -> None:
@@ -50,13 +54,14 @@ def train(
     boxes: Annotated[Path | None, typer.Option(help="True boxes, to score the evidence.")] = None,
     configfile: Annotated[Path | None, typer.Option(help="Settings that differ, in YAML.")] = None,
     cores: CoresOption = None,
+    profile: ProfileOption = None,
 ) -> None:
     """Train on labelled clips, and write a model and a report."""
     from wildact.cli.train import train
 
     chosen = {"dataset": dataset, "results": out, "layout": layout, "boxes": boxes}
     options = {name: str(value) for name, value in chosen.items() if value is not None}
-    train(options, experiment or [], configfile, cores or _all_cores())
+    train(options, experiment or [], configfile, _machine(cores, profile))
 
 
 @app.command()
@@ -69,11 +74,13 @@ def predict(
     ] = False,
     layout: LayoutOption = None,
     cores: CoresOption = None,
+    profile: ProfileOption = None,
 ) -> None:
     """Label new clips with a trained model."""
     from wildact.cli.predict import predict
 
-    predict(model, videos, out, draw, layout, cores or _all_cores())
+    options = {"model": str(model), "dataset": list(map(str, videos)), "layout": layout}
+    predict(options, out, draw, _machine(cores, profile))
 
 
 @app.command()
@@ -81,6 +88,8 @@ def run() -> None:
     """Run the workflow with Snakemake's own arguments, in any folder."""
     arguments = [_shipped(argument) for argument in sys.argv[2:]]
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(SNAKEFILE)]
+    # Snakemake would prefer a `profiles/default` that lies in the working folder.
+    command += ["--workflow-profile", str(DEFAULT_PROFILE)]
     os.execv(sys.executable, [*command, *arguments])
 
 
@@ -93,11 +102,11 @@ def _shipped(argument: str) -> str:
     return argument
 
 
-def _all_cores() -> int:
-    import psutil
-
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+def _machine(cores: int | None, profile: str | None) -> Machine:
+    """The run has another working folder, so a profile's path must hold there."""
+    if profile and (path := Path(_shipped(profile))).exists():
+        profile = str(path.absolute())
+    return Machine(cores, profile)
 
 
 def main() -> None:

@@ -1,127 +1,103 @@
-"""`wildact predict`."""
+"""`wildact predict`: a run of the rules with a given model, and its tables put in plain sight."""
 
-import multiprocessing
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
 
 import pyarrow as pa
 
-from wildact.cli.annotate import write_annotated
+from wildact.cli.machine import Machine
+from wildact.cli.quiet_run import run_quietly
 from wildact.cli.terminal import count, say, say_rejected
-from wildact.core.clip import Clip, Layout
-from wildact.core.errors import ClipRejected
-from wildact.dataset.ids import folder_name
-from wildact.dataset.reading import read_clips
-from wildact.model.file import Model, read_model
-from wildact.model.predictor import Predictor
-from wildact.model.recogniser import Verdict
+from wildact.core.errors import WildactError
 from wildact.model.rejections import rejected_table
-from wildact.model.tables import evidence_table, predictions_table
-from wildact.storage.artifact import Artifact
-from wildact.storage.spreadsheet import write_csv
+from wildact.settings.config import load_config
+from wildact.storage.artifact import Artifact, read_artifact, stored_key
+from wildact.storage.atomic import atomic
+from wildact.storage.spreadsheet import csv_bytes, write_csv
 from wildact.storage.without_pandas import spare_pandas
-from wildact.workflow.folder import lock
-from wildact.workflow.recipe import Recipe
-from wildact.workflow.survey import Facts, frame_size, survey
+from wildact.workflow.folder import PRIVATE, claim
+from wildact.workflow.study import Study
 
-# A second process pays for its imports only when it has this many frames to work on.
-_FRAMES_A_PROCESS = 150
-
-_read_model = cache(read_model)
-
-
-@dataclass(frozen=True)
-class Labeller:
-    """Small enough to send to other processes, each of which loads the model once."""
-
-    model: Path
-    scratch: str
-    annotated: Path | None
-
-    def __call__(self, clip: Clip, facts: Facts) -> Verdict | ClipRejected:
-        try:
-            verdict, footage = _predictor(self.model, self.scratch).judge(clip, facts)
-        except ClipRejected as reason:
-            return reason
-        if self.annotated:
-            path = self.annotated / f"{folder_name(clip.id)}.evidence.mp4"
-            write_annotated(path, footage, verdict, clip.label)
-        return verdict
+_TABLES = ("predictions", "evidence", "rejected")
+_DRAWN = ".evidence.mp4"
+# Once a clip is encoded, these are of no more use, and they are most of the disk.
+_BULKY = ("descriptors/*.parquet", "scene_flow*.parquet", "interest_points*.parquet")
 
 
-def predict(
-    model_path: Path, paths: list[Path], out: Path, draw: bool, layout: Layout | None, cores: int
-) -> None:
+def predict(options: dict[str, Any], out: Path, draw: bool, machine: Machine) -> None:
     spare_pandas()
-    model = _read_model(model_path)
-    Recipe.from_dict(model.recipe).check_installed()
-    notes: list[str] = []
-    clips = read_clips(paths, layout, notes)
-    for note in notes:
+    study = Study(load_config(options | {"results": str(out / PRIVATE / "work")}))
+    [recipe] = study.recipes
+    for note in study.notes:
         say(note)
-    lock(out.absolute())
-    clips, facts = _packed_as_in_training(clips, model)
+    _check_replaceable(out, [Path(path) for path in study.paths])
+    claim(study.results)
+    folder = f"experiments/{recipe.name}"
+    drawings = [f"{folder}/annotated/{name}.parquet" for name in study.clips if draw]
+    run_quietly(study, machine, [f"{folder}/predictions.parquet", *drawings])
 
-    verdicts, rejected = {}, {}
-    width = min(max(len(clip.id) for clip in clips), 40)
-    with TemporaryDirectory(prefix="wildact-") as scratch:
-        labeller = Labeller(model_path, scratch, out / "annotated" if draw else None)
-        for clip, result in zip(clips, _label_all(labeller, clips, facts, cores), strict=True):
-            if isinstance(result, ClipRejected):
-                rejected[clip.id] = str(result)
-            else:
-                verdicts[clip.id] = result
-                say(f"{clip.id:<{width}}  {result.probability:.2f}  {result.predicted}")
+    predictions, info = read_artifact(study.results / folder / "predictions.parquet")
+    evidence, _ = read_artifact(study.results / folder / "evidence.parquet")
+    if not predictions.num_rows and (out / "predictions.parquet").exists():
+        say_rejected(info["rejected"])
+        sys.exit(f"No clip was labelled, so the earlier results in {out} stay as they were.")
+    tables = predictions, evidence, rejected_table(info["rejected"])
+    for name, table in zip(_TABLES, tables, strict=True):
+        _write(out / name, table)
+    drawn = [name for name, clip in study.clips.items() if draw and clip.id not in info["rejected"]]
+    _replace_videos(
+        out / "annotated", [study.results / folder / f"annotated/{n}{_DRAWN}" for n in drawn]
+    )
+    for pattern in _BULKY:
+        for path in list(study.results.glob(f"clips/**/{pattern}")):
+            path.unlink()
 
-    labels = {clip.id: clip.label for clip in clips}
-    _write(out / "predictions", predictions_table(verdicts, model.classes, labels, {}))
-    _write(out / "evidence", evidence_table(verdicts))
-    _write(out / "rejected", rejected_table(rejected))
-    say(f"Labelled {count(len(verdicts), 'clip')}: {out / 'predictions.csv'}")
-    say_rejected(rejected, out / "rejected.csv")
-    if not verdicts:
+    rows = predictions.select(["clip", "probability", "predicted"]).to_pylist()
+    width = min(max((len(row["clip"]) for row in rows), default=0), 40)
+    for row in rows:
+        say(f"{row['clip']:<{width}}  {row['probability']:.2f}  {row['predicted']}")
+    say(f"Labelled {count(len(rows), 'clip')}: {out / 'predictions.csv'}")
+    say_rejected(info["rejected"], out / "rejected.csv")
+    if not rows:
         sys.exit(1)
 
 
-def _packed_as_in_training(clips: list[Clip], model: Model) -> tuple[list[Clip], list[Facts]]:
-    """A file that names no layout, and has the packed training files' size, is packed like them."""
-    facts = survey(clips)
-    assumed = {
-        clip.id: replace(clip, source=replace(clip.source, layout=layout))
-        for clip in clips
-        if facts[clip.id].stereo is False
-        and (layout := model.packings.get(frame_size(clip, facts[clip.id])))
-    }
-    if assumed:
-        layouts = " or ".join(sorted({str(clip.source.layout) for clip in assumed.values()}))
-        clips_taken = count(len(assumed), "clip")
-        say(f"Taking {clips_taken} as {layouts} stereo, like the training files of that size.")
-    facts |= survey(list(assumed.values()))
-    return [assumed.get(clip.id, clip) for clip in clips], [facts[clip.id] for clip in clips]
+def _check_replaceable(out: Path, inputs: list[Path]) -> None:
+    """Only tables that this command wrote may be replaced, and only if nobody has changed them."""
+    given = {path.resolve() for path in inputs}
+    for name in _TABLES:
+        table, sheet = out / f"{name}.parquet", out / f"{name}.csv"
+        ours = stored_key(table) == ""
+        if sheet.resolve() in given:
+            cause = f"{sheet} is the input"
+        elif table.exists() and not ours:
+            cause = f"{table} was not written by `wildact predict`"
+        elif sheet.exists() and not (ours and sheet.read_bytes() == _sheet_of(table)):
+            cause = f"{sheet} is your own, or has been edited"
+        else:
+            continue
+        raise WildactError(f"{cause}, and would be replaced: move it, or choose another --out")
 
 
-def _label_all(
-    labeller: Labeller, clips: Sequence[Clip], facts: Sequence[Facts], cores: int
-) -> Iterator[Verdict | ClipRejected]:
-    processes = min(cores, len(clips), sum(fact.frames for fact in facts) // _FRAMES_A_PROCESS)
-    if processes < 2:
-        yield from map(labeller, clips, facts)
-    else:
-        context = multiprocessing.get_context("spawn")
-        with ProcessPoolExecutor(processes, context, spare_pandas) as pool:
-            yield from pool.map(labeller, clips, facts)
-
-
-@cache
-def _predictor(model: Path, scratch: str) -> Predictor:
-    return Predictor(_read_model(model), Path(mkdtemp(dir=scratch)))
+def _sheet_of(table: Path) -> bytes:
+    return csv_bytes(read_artifact(table)[0])
 
 
 def _write(stem: Path, table: pa.Table) -> None:
+    # A kill between the two must not leave a sheet that looks edited.
+    stem.with_suffix(".csv").unlink(missing_ok=True)
     Artifact(stem.with_suffix(".parquet")).write(table.schema, [table])
     write_csv(stem.with_suffix(".csv"), table)
+
+
+def _replace_videos(folder: Path, videos: list[Path]) -> None:
+    for video in videos:
+        with atomic(folder / video.name) as partial:
+            shutil.copyfile(video, partial)
+    names = {video.name for video in videos}
+    if old := [path for path in folder.glob(f"*{_DRAWN}") if path.name not in names]:
+        for path in old:
+            path.unlink()
+        say(f"Removed {count(len(old), 'video')} of the earlier predictions from {folder}.")

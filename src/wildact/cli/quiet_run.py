@@ -3,11 +3,12 @@
 In this process, so that killing the command frees the results folder and ends its jobs.
 """
 
+import json
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn, TextIO
@@ -17,24 +18,35 @@ import snakemake.cli
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from wildact.cli.machine import Machine
 from wildact.core.errors import WildactError
-from wildact.core.installation import SNAKEFILE, WORKFLOW_ROOT
-from wildact.workflow.run import Run
-from wildact.workflow.timings import Ledgers
+from wildact.core.installation import DEFAULT_PROFILE, SNAKEFILE
+from wildact.storage.atomic import write_text
+from wildact.workflow.folder import PRIVATE, claim, read_progress
+from wildact.workflow.study import Study
+from wildact.workflow.timings import Ledger
 
 LOG = "logs/snakemake.log"
 _REFRESH_SECONDS = 1.0
 
 
-def run_quietly(results: Path, configfile: Path, cores: int) -> None:
-    memory_mb = psutil.virtual_memory().total // 2**20
+def run_quietly(study: Study, machine: Machine, targets: Sequence[str] = ()) -> None:
+    """`targets` are under the results folder."""
+    results, configfile = study.results, study.results / PRIVATE / "config.json"
+    study.catalogue.save()
+    write_text(configfile, json.dumps(study.settings | {"results": "."}))
     arguments = [
-        *("--snakefile", SNAKEFILE, "--workflow-profile", WORKFLOW_ROOT / "profiles/default"),
-        *("--configfile", configfile, "--cores", cores, "--resources", f"mem_mb={memory_mb}"),
+        *targets,
+        *("--snakefile", SNAKEFILE, "--workflow-profile", DEFAULT_PROFILE),
+        *("--configfile", configfile, *machine.arguments),
     ]
     (results / LOG).parent.mkdir(exist_ok=True)
     try:
-        with _output_to(results / LOG) as terminal, _progress_bar(terminal), chdir(results):
+        with (
+            _output_to(results / LOG) as terminal,
+            _progress_bar(terminal, results),
+            chdir(results),
+        ):
             snakemake.cli.main(list(map(str, arguments)))
     except SystemExit as ending:
         if ending.code:
@@ -60,7 +72,7 @@ def _output_to(log: Path) -> Iterator[TextIO]:
 
 
 @contextmanager
-def _progress_bar(terminal: TextIO) -> Iterator[None]:
+def _progress_bar(terminal: TextIO, results: Path) -> Iterator[None]:
     columns = (
         BarColumn(),
         TaskProgressColumn(),
@@ -78,7 +90,7 @@ def _progress_bar(terminal: TextIO) -> Iterator[None]:
     finished = threading.Event()
 
     def follow() -> None:
-        shares = _shares_done()
+        shares = _shares_done(results)
         while not finished.wait(_REFRESH_SECONDS):
             share, elapsed = next(shares), bar.tasks[0].elapsed or 0
             left = _time_left(elapsed * (1 - share) / share) if share > 0.01 else "starting"
@@ -110,14 +122,13 @@ def _progress_bar(terminal: TextIO) -> Iterator[None]:
             signal.signal(signal.SIGINT, previous)
 
 
-def _shares_done() -> Iterator[float]:
+def _shares_done(results: Path) -> Iterator[float]:
     """Each is the share of the expected work that has been done by then."""
-    while not ((run := Run.latest) and run.schedule and run.schedule.expected_seconds):
-        yield 0
-    ledgers, done = Ledgers(run.results, run.schedule.token), 0.0
+    ledger = Ledger(results, claim(results))
     while True:
-        done += sum(timing["expected"] for timing in ledgers.unread())
-        yield min(done / run.schedule.expected_seconds, 1)
+        ledger.update()
+        done = sum(record["expected_ms"] for record in ledger.finished.values())
+        yield min(done / max(read_progress(results)[1], 1), 1)
 
 
 def _time_left(seconds: float) -> str:

@@ -14,9 +14,9 @@ def say(text: object = "") -> None:
     print(plain(text), flush=True)
 
 
-def say_rejected(rejected: Mapping[str, str], table: object) -> None:
+def say_rejected(rejected: Mapping[str, str], table: object = None) -> None:
     if rejected:
-        say(f"Rejected {count(len(rejected), 'clip')} (see {table}):")
+        say(f"Rejected {count(len(rejected), 'clip')}{f' (see {table})' if table else ''}:")
         for clip, reason in list(rejected.items())[:_SHOWN]:
             say(f"  {clip}: {reason}")
         if len(rejected) > _SHOWN:

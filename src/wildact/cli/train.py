@@ -1,6 +1,5 @@
 """`wildact train`."""
 
-import json
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -10,46 +9,49 @@ from typing import Any
 import yaml
 from natsort import natsorted
 
+from wildact.cli.machine import Machine
 from wildact.cli.quiet_run import run_quietly
 from wildact.cli.terminal import count, say, say_rejected
 from wildact.core.errors import WildactError
 from wildact.dataset.boxes import read_true_boxes
 from wildact.evaluation.metrics import estimates
 from wildact.settings.config import load_config
-from wildact.storage.artifact import read_artifact
+from wildact.storage.artifact import read_artifact, read_header, stored_key
 from wildact.storage.atomic import atomic
 from wildact.storage.without_pandas import spare_pandas
-from wildact.workflow.folder import PRIVATE, write_if_changed
-from wildact.workflow.outdated import TOP_MODEL
-from wildact.workflow.protocol import is_training
-from wildact.workflow.schedule import stored_key
+from wildact.workflow.folder import TOP_MODEL, claim
 from wildact.workflow.study import Study
 
 _SHOWN_CLASSES = 30
 
 
 def train(
-    options: dict[str, str], experiments: list[str], configfile: Path | None, cores: int
+    options: dict[str, str], experiments: list[str], configfile: Path | None, machine: Machine
 ) -> None:
     spare_pandas()
     overrides = _read_overrides(configfile) | options
     overrides["run"] = experiments or overrides.get("run") or ["recommended"]
     study = Study(load_config(overrides))
+    if study.model:
+        raise WildactError("config: `model` is for labelling: use `wildact predict`")
     if study.true_boxes:
-        read_true_boxes(
-            Path(study.true_boxes)
-        )  # so that a bad sheet is refused now, not at the end
-    for line in list(_findings(study)):
+        # A bad sheet is refused now, and not at the end.
+        read_true_boxes(Path(study.true_boxes.value))
+    findings = list(_findings(study))
+    claim(study.results)
+    for line in findings:
         say(line)
-
-    resolved = study.results / PRIVATE / "config.json"
-    write_if_changed(resolved, json.dumps(study.settings | {"results": "."}, ensure_ascii=False))
-    run_quietly(study.results, resolved, cores)
+    earlier = set(study.results.glob("outdated/*"))
+    run_quietly(study, machine)
 
     out = Path(study.config.results)
     _copy_model(
         study.results / "experiments" / study.recipes[0].name / TOP_MODEL, study.results / TOP_MODEL
     )
+    for path in sorted(set(study.results.glob("outdated/*")) - earlier):
+        say(f"Made from other data or settings, and so moved: {out / 'outdated' / path.name}")
+    for note in read_header(study.results / "spans.parquet").info["notes"]:
+        say(note)
     rejected, _ = read_artifact(study.results / "rejected.parquet")
     say_rejected(
         {row["clip"]: row["reason"] for row in rejected.to_pylist()}, out / "rejected.parquet"
@@ -71,11 +73,11 @@ def _read_overrides(configfile: Path | None) -> dict[str, Any]:
 
 
 def _findings(study: Study) -> Iterator[str]:
-    clips = study.dataset.clips
-    views = Counter(facts.stereo for facts in study.facts.values())
+    clips, trained = study.dataset.clips, set(study.training)
+    views = Counter(study.glance(name).stereo for name in study.clips)
     names = {True: "stereo", False: "mono", None: "unreadable"}
-    training = Counter(clip.label for clip in clips if is_training(clip))
-    others = Counter(clip.label for clip in clips if not is_training(clip))
+    training = Counter(study.clips[name].label for name in trained)
+    others = Counter(clip.label for name, clip in study.clips.items() if name not in trained)
     classes = natsorted(label for label in training | others if label is not None)
     kinds = ", ".join(f"{views[kind]:,} {name}" for kind, name in names.items() if views[kind])
     yield f"{count(len(clips), 'clip')} ({kinds}) in {count(len(classes), 'class')}:"
@@ -87,11 +89,11 @@ def _findings(study: Study) -> Iterator[str]:
         yield f"  and {len(classes) - _SHOWN_CLASSES} more"
     if others[None]:
         yield f"  {count(others[None], 'clip')} without a label, to predict"
-    if unreadable := [clip for clip, facts in study.facts.items() if facts.stereo is None]:
+    if unreadable := [c.id for name, c in study.clips.items() if study.glance(name).stereo is None]:
         yield f"Cannot be read, and will be left out: {', '.join(unreadable[:10])}"
     yield from study.notes
-    folds = len(study.protocol.folds) - 1
-    method = f", scored by {folds}-fold cross-validation by group" if folds else ""
+    folds = len(study.folds) - 1
+    method = f", scored by {folds}-fold cross-validation by group" if folds > 1 else ""
     yield f"Training {', '.join(recipe.name for recipe in study.recipes)}{method}."
 
 
@@ -109,7 +111,7 @@ def _score(study: Study, experiment: str) -> str:
         return "no score, as no labelled clip was held out"
     accuracy = found["accuracy", None]
     scored, left_out = (int(found[name, None].value) for name in ("clips", "clips_left_out"))
-    kind = "cross-validated clip" if study.protocol.cross_validated else "test clip"
+    kind = "cross-validated clip" if len(study.folds) > 1 else "test clip"
     return (
         f"accuracy {accuracy.value:.1%} (95% interval {accuracy.low:.1%} to {accuracy.high:.1%}) "
         f"on {count(scored, kind)}{f', leaving out {left_out} rejected' if left_out else ''}"

@@ -1,4 +1,4 @@
-"""One row of a data set."""
+"""One row of a data set, and what is known of its footage before any work."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -31,3 +31,19 @@ class Clip:
     focal_px: float | None = None
     calibration: str | None = None
     origin: str = field(default="", compare=False)  # for messages, such as "clips.csv, row 5"
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What a file's header and first frame say: enough to plan by, but not to be trusted.
+
+    `stereo` is None if it cannot be read. The size is one view's, as shown. `rate` is None for
+    pictures, which have none. Where `seekable`, a part can be read without all that lies before.
+    """
+
+    stereo: bool | None = None
+    width: int = 1
+    height: int = 1
+    frames: int = 1
+    rate: float | None = None
+    seekable: bool = False

@@ -1,10 +1,10 @@
-"""Fit a codebook to training features, and encode clips with it.
+"""Fit a codebook to training features, and sum features with it.
 
-An encoding is a sum over local features. The whole clip, a space-time block and a candidate
-region are only different subsets of them, so all take one path, a chunk at a time.
+An encoding is a sum over local features. A time bin, a cell of the picture and a candidate region
+are only different subsets of them, so all take one path.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +13,10 @@ from scipy.sparse import csr_array
 
 from wildact.core.errors import ClipRejected
 from wildact.core.regions import Regions
+from wildact.encoding.bins import Bins, bin_edges, cell_members, pool
 from wildact.encoding.encoded import Encoded
 from wildact.encoding.methods import METHODS, Method
 from wildact.encoding.projection import Projection
-from wildact.encoding.sampling import sample_features
 from wildact.settings.encoding import EncodingSettings
 from wildact.storage.features import FeatureFile
 from wildact.storage.state import State
@@ -50,43 +50,73 @@ class Codebook:
         settings = self.settings.model_dump(mode="json")
         return {"settings": settings, "channels": channels, "notes": self.notes}
 
-    def sums(self, vectors: NDArray, places: NDArray, inside: NDArray[np.bool_]) -> NDArray:
-        """(blocks + R, width) sums of (N, D) vectors at (N, 3) places, `inside` (R, N) regions."""
-        members = np.vstack([_block_members(places, self.settings.blocks), inside])
+    @property
+    def width(self) -> int:
+        return sum(part.method.width for part in self.channels)
+
+    def sum_by_bin(
+        self, file: FeatureFile, edges: NDArray, regions: Regions | None
+    ) -> Iterator[tuple[Bins, NDArray[np.float32]]]:
+        """For each batch of the file's features, its bins and its (R, width) sums by region."""
+        found, expected = sum(file.channels.values()), self.channels[-1].stop
+        if len(file) and found != expected:
+            raise ClipRejected(
+                f"its features have {found} values each, but the training clips' have {expected}"
+            )
+        for views in file.views():
+            bin_of = np.searchsorted(edges[1:-1], views[0].frame, side="right")
+            used = np.unique(bin_of)
+            in_bin = (bin_of == used[:, None])[:, None]
+            # A mirror image counts in the regions of its original, as if they were mirrored too.
+            inside = regions.contain(views[0]) if regions else np.zeros((0, len(bin_of)), bool)
+            parts = []
+            for view in views:
+                places = file.extent.relative(view)
+                in_cell = in_bin & cell_members(places, self.settings.blocks)
+                members = np.vstack([in_cell.reshape(-1, len(view)), inside])
+                parts.append(self._sums(view.vector, places, members))
+            by_bin, by_region = np.vsplit(np.sum(parts, axis=0), [len(members) - len(inside)])
+            frames = np.column_stack([edges[used], edges[used + 1]])
+            yield Bins(frames, by_bin.reshape(len(used), -1, self.width)), by_region
+
+    def encode_span(
+        self, pieces: Iterable[Bins], first: int, stop: int, regions: NDArray | None = None
+    ) -> Encoded:
+        """The frames from `first` to before `stop`. `regions` are (R, width) sums."""
+        settings = self.settings
+        weights = [1.0] * np.prod(settings.blocks, axis=1).sum()
+        weights += [settings.trend] * bool(settings.trend)
+        total = np.zeros((len(weights), self.width), np.float32)
+        for bins in pieces:
+            total += pool(bins, first, stop, settings)
+        whole = _unit((self._normalise(total) * np.array(weights, np.float32)[:, None]).ravel())
+        if regions is None:
+            return Encoded(whole)
+        rows = self._normalise(regions)
+        return Encoded(whole, csr_array(rows) if METHODS[self.settings.method].SPARSE else rows)
+
+    def _sums(self, vectors: NDArray, places: NDArray, members: NDArray[np.bool_]) -> NDArray:
+        """(M, width) sums of (N, D) vectors at (N, 3) places, over (M, N) subsets of them."""
         sums = [
             part.method.sums(part.projection(vectors[:, part.start : part.stop], places), members)
             for part in self.channels
         ]
         return np.hstack(sums, dtype=np.float32)
 
-    def empty_sums(self, regions: int) -> NDArray[np.float32]:
-        width = sum(part.method.width for part in self.channels)
-        return np.zeros((self._block_count + regions, width), np.float32)
-
-    def normalise(self, sums: NDArray[np.float32]) -> Encoded:
-        """Every channel weighs the same within a block, and every block within the clip."""
+    def _normalise(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Rows of unit length, in which every channel weighs the same."""
         if self.settings.root:
             sums = np.copysign(np.sqrt(np.abs(sums)), sums)
         edges = np.cumsum([part.method.width for part in self.channels])[:-1]
         parts = zip(self.channels, np.hsplit(sums, edges), strict=True)
-        rows = _unit(np.hstack([_unit(part.method.balance(own)) for part, own in parts]))
-        blocks, regions = np.vsplit(rows, [self._block_count])
-        whole = _unit(blocks.ravel())
-        if not len(regions):
-            return Encoded(whole)
-        sparse = METHODS[self.settings.method].SPARSE
-        return Encoded(whole, csr_array(regions) if sparse else regions)
-
-    @property
-    def _block_count(self) -> int:
-        return int(np.prod(self.settings.blocks, axis=1).sum())
+        return _unit(np.hstack([_unit(part.method.balance(own)) for part, own in parts]))
 
 
 def fit_codebook(files: Sequence[FeatureFile], settings: EncodingSettings, seed: int) -> Codebook:
     """`files` are the training clips' features, all of one kind."""
     rng = np.random.default_rng(seed)
     method = METHODS[settings.method]
-    spans = _spans(files[0].channels)
+    columns = _columns(next(filter(len, files), files[0]).channels)
     size, notes = settings.size, []
     if any(map(len, files)):
         wanted = max(size * method.WANTED_EACH, _LEAST_SAMPLE)
@@ -98,11 +128,11 @@ def fit_codebook(files: Sequence[FeatureFile], settings: EncodingSettings, seed:
                 f"clips have {len(vectors):,} features, and each entry needs {method.NEEDED_EACH}."
             )
     else:
-        vectors, places = np.zeros((1, spans[-1][1])), np.zeros((1, 3), np.float32)
+        vectors, places = np.zeros((1, columns[-1][1])), np.zeros((1, 3), np.float32)
         size = 1
         notes.append("No training clip has any feature of this kind, so it tells nothing.")
     channels = []
-    for start, stop in spans:
+    for start, stop in columns:
         projection = Projection.fit(vectors[:, start:stop], settings)
         points = projection(vectors[:, start:stop], places)
         channels.append(Channel(start, stop, projection, method.fit(points, size, rng)))
@@ -124,40 +154,40 @@ def load_codebook(state: State) -> Codebook:
 def encode(
     file: FeatureFile, codebooks: Sequence[Codebook], regions: Regions | None
 ) -> list[Encoded]:
-    """One clip under each codebook, from one pass over its features."""
+    """One whole clip under each codebook, with nothing stored between."""
+    first, last = file.extent.first_frame, file.extent.last_frame
+    encoded = []
     for codebook in codebooks:
-        _check_width(file, codebook)
-    totals = [codebook.empty_sums(len(regions) if regions else 0) for codebook in codebooks]
-    for views in file.views():
-        # A mirror image counts in the regions of its original, as if they were mirrored too.
-        inside = regions.contain(views[0]) if regions else np.zeros((0, len(views[0])), bool)
-        for view in views:
-            places = file.extent.relative(view)
-            for codebook, total in zip(codebooks, totals, strict=True):
-                total += codebook.sums(view.vector, places, inside)
-    return [codebook.normalise(total) for codebook, total in zip(codebooks, totals, strict=True)]
+        edges = bin_edges(np.array([first, last]), np.zeros(2), codebook.settings)
+        pieces = list(codebook.sum_by_bin(file, edges, regions))
+        nothing = np.zeros((len(regions or ()), codebook.width), np.float32)
+        by_region = sum((sums for _, sums in pieces), nothing) if regions else None
+        encoded.append(codebook.encode_span((b for b, _ in pieces), first, last + 1, by_region))
+    return encoded
 
 
-def _check_width(file: FeatureFile, codebook: Codebook) -> None:
-    found, expected = sum(file.channels.values()), codebook.channels[-1].stop
-    if len(file) and found != expected:
-        raise ClipRejected(
-            f"its features have {found} values each, but the training clips' have {expected}"
-        )
+def sample_features(
+    files: Sequence[FeatureFile], wanted: int, rng: np.random.Generator
+) -> tuple[NDArray, NDArray[np.float32]]:
+    """(N, D) vectors and their (N, 3) places, shuffled. Clips give equal shares where they can.
+
+    N is `wanted`, or all there are. At least one file must have features.
+    """
+    chosen = sorted(filter(len, files), key=len)
+    vectors, places = [], []
+    for index, file in enumerate(chosen):
+        # Short clips come first, and leave what they cannot fill to the longer ones.
+        features = file.sample(wanted // (len(chosen) - index), rng)
+        wanted -= len(features)
+        vectors.append(features.vector)
+        places.append(file.extent.relative(features))
+    order = rng.permutation(sum(map(len, vectors)))
+    return np.concatenate(vectors)[order], np.concatenate(places)[order]
 
 
-def _spans(channels: Mapping[str, int]) -> list[tuple[int, int]]:
+def _columns(channels: Mapping[str, int]) -> list[tuple[int, int]]:
     stops = np.cumsum(list(channels.values())).tolist()
     return list(zip([0, *stops], stops, strict=False))
-
-
-def _block_members(places: NDArray, grids: Sequence[tuple[int, int, int]]) -> NDArray[np.bool_]:
-    """(blocks, N): whether each place lies in each cell of each grid."""
-    members = []
-    for grid in grids:
-        cells = np.ravel_multi_index(tuple((places * grid).astype(int).T), grid, mode="clip")
-        members.append(cells == np.arange(np.prod(grid))[:, None])
-    return np.vstack(members)
 
 
 def _unit(vectors: NDArray) -> NDArray:

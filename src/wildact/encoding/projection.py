@@ -25,6 +25,7 @@ class Projection:
     scale: float
     basis: NDArray[np.float32] | None
     position: float
+    clip_time: float
 
     @classmethod
     def fit(cls, vectors: NDArray, settings: EncodingSettings) -> Self:
@@ -36,7 +37,7 @@ class Projection:
         basis = None
         if settings.whiten or settings.dimensions:
             basis = _principal_axes((centred / scale).astype(np.float32), settings)
-        return cls(centre, scale, basis, settings.position)
+        return cls(centre, scale, basis, settings.position, settings.clip_time)
 
     def __call__(self, vectors: NDArray, places: NDArray) -> NDArray[np.float32]:
         """(N, d) points from (N, D) vectors at (N, 3) places between 0 and 1."""
@@ -45,9 +46,10 @@ class Projection:
         points = centred.astype(np.float32, copy=False)
         if self.basis is not None:
             points = points @ self.basis
-        if self.position:
-            return np.hstack([points, (places - 0.5) * (self.position / _UNIFORM_DEVIATION)])
-        return points
+        weights = np.array([self.position, self.position, self.clip_time]) / _UNIFORM_DEVIATION
+        if not weights.any():
+            return points
+        return np.hstack([points, ((places - 0.5) * weights.astype(np.float32))[:, weights > 0]])
 
 
 def _principal_axes(centred: NDArray, settings: EncodingSettings) -> NDArray[np.float32]:

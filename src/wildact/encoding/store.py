@@ -1,62 +1,57 @@
-"""A clip's encodings on disk."""
+"""A chunk's encodings on disk: sums by time bin, and by candidate region."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
+from numpy.typing import NDArray
 
-from wildact.encoding.encoded import Encoded
-from wildact.storage.artifact import Artifact, read_artifact
+from wildact.encoding.bins import Bins
+from wildact.storage.artifact import Artifact, open_artifact
 
-# Arrays are raw bytes: float32 values, int32 indices. Dense regions have no indices.
+# `sums` holds raw float32 values: a bin's cells, or in a last row without frames, the regions.
 ENCODINGS = pa.schema(
-    [
-        ("codebook", pa.string()),
-        ("whole", pa.large_binary()),
-        ("region_width", pa.int32()),
-        ("region_values", pa.large_binary()),
-        ("region_columns", pa.large_binary()),
-        ("region_starts", pa.large_binary()),
-    ]
+    [("first_frame", pa.int32()), ("last_frame", pa.int32()), ("sums", pa.large_binary())]
 )
 
 
-def write_encodings(target: Artifact, encodings: Mapping[str, Encoded]) -> None:
-    rows = [{"codebook": name, **_pack(encoded)} for name, encoded in encodings.items()]
-    target.write(ENCODINGS, [pa.Table.from_pylist(rows, ENCODINGS)])
+def write_encodings(
+    target: Artifact, pieces: Iterable[tuple[Bins, NDArray]], regions: int, width: int
+) -> None:
+    """`pieces` are as `Codebook.sum_by_bin` gives them."""
+
+    def tables() -> Iterator[pa.Table]:
+        by_region = np.zeros((regions, width), np.float32)
+        for bins, sums in pieces:
+            by_region += sums
+            first, stop = bins.frames.T
+            rows = [cells.tobytes() for cells in bins.sums]
+            yield pa.table([first.tolist(), (stop - 1).tolist(), rows], schema=ENCODINGS)
+        if regions:
+            yield pa.table([[None], [None], [by_region.tobytes()]], schema=ENCODINGS)
+
+    target.write(ENCODINGS, tables(), {"regions": regions, "width": width})
 
 
-def read_encodings(path: Path | str) -> dict[str, Encoded]:
-    table, _ = read_artifact(path)
-    return {row["codebook"]: _unpack(row) for row in table.to_pylist()}
+class EncodingFile:
+    def __init__(self, path: Path | str) -> None:
+        self._file, info = open_artifact(path)
+        self._width: int = info["width"]
+        self._groups_of_bins = self._file.num_row_groups - bool(info["regions"])
 
+    def bins(self) -> Iterator[Bins]:
+        for table in map(self._read, range(self._groups_of_bins)):
+            frames = np.column_stack([table[0].to_numpy(), table[1].to_numpy() + 1])
+            yield Bins(frames, self._sums(table))
 
-def _pack(encoded: Encoded) -> dict[str, Any]:
-    row: dict[str, Any] = {"whole": encoded.whole.astype(np.float32).tobytes()}
-    regions = encoded.regions
-    if regions is None:
-        return row
-    row["region_width"] = regions.shape[1]
-    if isinstance(regions, np.ndarray):
-        return row | {"region_values": regions.astype(np.float32).tobytes()}
-    return row | {
-        "region_values": regions.data.astype(np.float32).tobytes(),
-        "region_columns": regions.indices.astype(np.int32).tobytes(),
-        "region_starts": regions.indptr.astype(np.int32).tobytes(),
-    }
+    def regions(self) -> NDArray[np.float32]:
+        """(R, width), for a file that was made with candidates."""
+        return self._sums(self._read(self._groups_of_bins))[0]
 
+    def _read(self, group: int) -> pa.Table:
+        return self._file.read_row_group(group, use_threads=False)
 
-def _unpack(row: Mapping[str, Any]) -> Encoded:
-    whole = np.frombuffer(row["whole"], np.float32)
-    width = row["region_width"]
-    if width is None:
-        return Encoded(whole)
-    values = np.frombuffer(row["region_values"], np.float32)
-    if row["region_starts"] is None:
-        return Encoded(whole, values.reshape(-1, width))
-    columns = np.frombuffer(row["region_columns"], np.int32)
-    starts = np.frombuffer(row["region_starts"], np.int32)
-    return Encoded(whole, csr_array((values, columns, starts), shape=(len(starts) - 1, width)))
+    def _sums(self, table: pa.Table) -> NDArray[np.float32]:
+        rows = [np.frombuffer(row.as_buffer(), np.float32) for row in table["sums"]]
+        return np.reshape(rows, (len(rows), -1, self._width))

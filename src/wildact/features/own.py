@@ -12,10 +12,11 @@ from wildact.core.errors import ClipRejected
 from wildact.core.features import LocalFeatures
 
 _COLUMNS = ["frame", "x", "y", "vector"]
-_CHUNK_ROWS = 8192
+_BATCH_ROWS = 8192
 
 
-def read_own_features(path: Path) -> Iterator[LocalFeatures]:
+def read_own_features(path: Path, frames: range | None = None) -> Iterator[LocalFeatures]:
+    """With `frames`, the parts of the file that have none of them are skipped."""
     if not path.is_file():
         raise ClipRejected(f"its feature file {path} does not exist")
     widths: set[int] = set()
@@ -23,7 +24,8 @@ def read_own_features(path: Path) -> Iterator[LocalFeatures]:
         file = pq.ParquetFile(path)
         if missing := [name for name in _COLUMNS if name not in file.schema_arrow.names]:
             raise ClipRejected(f"{path} has no column '{missing[0]}'")
-        for batch in file.iter_batches(_CHUNK_ROWS, columns=_COLUMNS, use_threads=False):
+        groups = [n for n in range(file.num_row_groups) if _may_hold(file, n, frames)]
+        for batch in file.iter_batches(_BATCH_ROWS, groups, _COLUMNS, use_threads=False):
             widths.update(pc.list_value_length(batch["vector"]).unique().to_pylist())
             if len(widths) > 1 or not all(widths):
                 raise ClipRejected(f"the vectors in {path} are not all of one length")
@@ -32,6 +34,14 @@ def read_own_features(path: Path) -> Iterator[LocalFeatures]:
         raise
     except (pa.ArrowException, OSError) as error:
         raise ClipRejected(f"{path} cannot be read as local features: {error}") from error
+
+
+def _may_hold(file: pq.ParquetFile, group: int, frames: range | None) -> bool:
+    if frames is None:
+        return True
+    column = file.read_row_group(group, ["frame"], use_threads=False)[0]
+    numbers = column.cast(pa.float64()).to_numpy()
+    return not ((numbers < frames.start) | (numbers >= frames.stop)).all()
 
 
 def _unpack(batch: pa.RecordBatch, path: Path) -> LocalFeatures:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from wildact.core.clip import Layout
 from wildact.core.errors import WildactError
-from wildact.storage.artifact import Artifact
+from wildact.storage.artifact import Artifact, read_header
 from wildact.storage.state import State, read_state, write_state
 
 
@@ -39,8 +39,25 @@ def read_model(path: Path | str) -> Model:
     if not Path(path).is_file():
         raise WildactError(f"there is no model file at {path}")
     try:
-        return Model(**read_state(Path(path)))
+        model = Model(**read_state(Path(path)))
+        for migrate in _MIGRATIONS[read_header(path).format - 1 :]:
+            migrate(model)
+        return model
     except MemoryError:
         raise
     except (OSError, pa.ArrowException, ValueError, KeyError, TypeError) as error:
         raise WildactError(f"{path} is damaged, or is not a wildact model") from error
+
+
+def _from_format_1(model: Model) -> None:
+    """It described a clip in one piece, and its `position` covered the time in the clip too."""
+    model.settings["chunk_seconds"] = None
+    fitted = [codebook["fitted"] for codebook in model.codebooks.values()]
+    for settings in (*model.settings["encodings"].values(), *(each["settings"] for each in fitted)):
+        settings |= {"clip_time": settings["position"], "bin_seconds": None}
+    for projection in (part["projection"] for each in fitted for part in each["channels"]):
+        projection["clip_time"] = projection["position"]
+
+
+# Each brings a model of one format, from the first on, to the next.
+_MIGRATIONS = [_from_format_1]

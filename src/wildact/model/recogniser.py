@@ -1,18 +1,22 @@
 """Labels one clip at a time, so that no result depends on which clips share a job."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from wildact.core.errors import ClipRejected
 from wildact.core.regions import Regions
-from wildact.model.samples import read_sample
+from wildact.model.kinds import CLASSIFIERS
+from wildact.model.recipe import Recipe
+from wildact.model.samples import ChunkFiles, Sampler
+from wildact.storage.results import EVIDENCE, SCORE_PREFIX, predictions_schema
 from wildact.storage.state import State
 from wildact.video.footage import Footage
-from wildact.workflow.tables import CLASSIFIERS
 
 
 @dataclass(frozen=True)
@@ -28,44 +32,87 @@ class Verdict:
 
 
 class Recogniser:
-    def __init__(self, classifiers: Mapping[str, State], fold: str) -> None:
-        """`classifiers` has the stored state of each head."""
-        self._fold = fold
-        self._trusts = {role: state["trusts"] for role, state in classifiers.items()}
-        self._heads = {}
-        for role, state in classifiers.items():
-            module = import_module(CLASSIFIERS[state["method"]])
-            self._heads[role] = (module.load(state["fitted"]), state["classes"])
-        self.classes: list[str] = self._heads["label"][1]
-
-    def judge(self, footage: Footage, samples: dict[str, Any]) -> Verdict:
-        """`samples` has the clip's files for each head."""
-        read = {
-            role: read_sample(paths, self._fold, self._trusts[role])
-            for role, paths in samples.items()
+    def __init__(
+        self, recipe: Recipe, codebooks: Sequence[Path], classifiers: Mapping[str, State]
+    ) -> None:
+        """`classifiers` has the stored state of each of the recipe's heads."""
+        self._stereo = recipe.stereo
+        self._heads = {
+            role: (
+                Sampler.load(recipe.heads[role], codebooks, state["trusts"]),
+                import_module(CLASSIFIERS[state["method"]]).load(state["fitted"]),
+                state["classes"],
+            )
+            for role, state in classifiers.items()
         }
-        classifier = self._heads["label"][0]
-        scores = classifier.scores([read["label"][0]])
+        self.classes: list[str] = classifiers["label"]["classes"]
+
+    def judge(self, footage: Footage, files: ChunkFiles) -> Verdict:
+        if self._stereo and not footage.stereo:
+            raise ClipRejected(
+                "it is mono, and this model needs stereo: if the file holds two views, "
+                "give --layout; otherwise train a model on mono clips"
+            )
+        sampler, classifier, _ = self._heads["label"]
+        scores = classifier.scores([sampler.sample(files, *footage.frames[[0, -1]])])
         best = int(scores[0].argmax())
         probability = float(classifier.probabilities(scores)[0, best])
-
-        role = "evidence" if "evidence" in read else "label"
-        (locator, classes), (sample, regions) = self._heads[role], read[role]
-        similarity, frames, boxes = None, footage.frames[:0], np.empty((0, 4), np.float32)
-        if regions is not None and self.classes[best] in classes:
-            label = np.array([classes.index(self.classes[best])])
-            similarity = float(locator.roi_similarity([sample], label)[0])
-            frames, boxes = _boxes(regions, int(locator.locate([sample], label)[0]), footage)
         by_class = dict(zip(self.classes, scores[0].tolist(), strict=True))
-        return Verdict(self.classes[best], probability, by_class, similarity, frames, boxes)
+        evidence = self._evidence(footage, files, self.classes[best])
+        return Verdict(self.classes[best], probability, by_class, *evidence)
+
+    def _evidence(
+        self, footage: Footage, files: ChunkFiles, label: str
+    ) -> tuple[float | None, NDArray, NDArray]:
+        """Each chunk's best region for the label: its likeness to training's, frames and boxes."""
+        sampler, locator, classes = self._heads.get("evidence", self._heads["label"])
+        if not sampler.head.regions or label not in classes:
+            return None, footage.frames[:0], np.empty((0, 4), np.float32)
+        wanted, chunks = np.array([classes.index(label)]), sampler.chunks(files)
+        similarities, found = [], []
+        for chunk in chunks:
+            own = {name: paths[chunk : chunk + 1] for name, paths in files.items()}
+            frames = footage.chunk(chunk, len(chunks))
+            sample = sampler.sample(own, frames.start, frames.stop - 1)
+            similarities.append(float(locator.roi_similarity([sample], wanted)[0]))
+            index = int(locator.locate([sample], wanted)[0])
+            found.append(_boxes(sampler.regions(own, 0), index, frames, footage))
+        numbers, boxes = map(np.concatenate, zip(*found, strict=True))
+        return float(np.mean(similarities)), numbers, boxes
 
 
-def _boxes(regions: Regions, index: int, footage: Footage) -> tuple[NDArray, NDArray]:
+def _boxes(
+    regions: Regions, index: int, frames: range, footage: Footage
+) -> tuple[NDArray, NDArray]:
     """One region's box in each frame where it is within the picture."""
-    chosen = Regions(regions.frames, regions.boxes[[index]], regions.prior[[index]])
-    boxes = chosen.at(footage.frames)[0]
+    numbers = np.array(frames, np.int32)
+    boxes = Regions(regions.frames, regions.boxes[[index]], regions.prior[[index]]).at(numbers)[0]
     size = [footage.width, footage.height]
     low = np.clip(boxes[:, :2], 0, size)
     extent = np.clip(boxes[:, :2] + boxes[:, 2:], 0, size) - low
     seen = (extent > 0).all(axis=1)
-    return footage.frames[seen], np.hstack([low, extent])[seen].astype(np.float32)
+    return numbers[seen], np.hstack([low, extent])[seen].astype(np.float32)
+
+
+def predictions_table(
+    verdicts: Mapping[str, Verdict], classes: Sequence[str], known: Mapping[str, dict]
+) -> pa.Table:
+    """`known` has each clip's other columns."""
+    rows = []
+    for clip, verdict in verdicts.items():
+        # A fold that held out a whole class cannot score it, so that class ranks last.
+        last = min(verdict.scores.values()) - 1
+        scores = {SCORE_PREFIX + name: verdict.scores.get(name, last) for name in classes}
+        rows.append(vars(verdict) | known[clip] | scores)
+    return pa.Table.from_pylist(rows, predictions_schema(classes))
+
+
+def evidence_table(verdicts: Mapping[str, Verdict]) -> pa.Table:
+    parts = [
+        pa.table(
+            [[clip] * len(verdict.frames), verdict.frames, *np.array(verdict.boxes.T, order="C")],
+            schema=EVIDENCE,
+        )
+        for clip, verdict in verdicts.items()
+    ]
+    return pa.concat_tables([EVIDENCE.empty_table(), *parts]).combine_chunks()

@@ -27,8 +27,11 @@ def usable(
     return made, rejected
 
 
-def check_share(rejected: Mapping[str, str], total: int, what: str, limit: float) -> None:
-    if rejected and (len(rejected) > limit * total or len(rejected) == total):
+def check_share(rejected: Mapping[str, str], total: int, what: str, limit: float | None) -> None:
+    """Whatever the limit, some clip must be left."""
+    if rejected and len(rejected) == total:
+        raise WildactError(f"all {total} {what} were rejected. {_examples(rejected)}")
+    if limit is not None and len(rejected) > limit * total:
         raise WildactError(
             f"{len(rejected)} of {total} {what} were rejected, and max_rejected_share is "
             f"{limit:g}. {_examples(rejected)}"

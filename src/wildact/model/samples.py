@@ -1,21 +1,65 @@
-"""One clip's stored encodings and candidates, as a classifier takes them."""
+"""From a clip's stored sums and candidates to what a classifier takes."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wildact.core.regions import Regions
+from wildact.encoding.codebooks import Codebook, load_codebook
 from wildact.encoding.encoded import Sample
-from wildact.encoding.store import read_encodings
+from wildact.encoding.store import EncodingFile
+from wildact.model.kinds import REGION_FILES
+from wildact.model.recipe import Head
 from wildact.regions.consensus import combine
 from wildact.storage.regions import read_regions
+from wildact.storage.state import read_state
+
+# One clip's files by name, such as "tubes" or "tracks.fisher", with one for each chunk in order.
+ChunkFiles: TypeAlias = Mapping[str, Sequence[Path]]
 
 
-def read_sample(
-    paths: dict[str, Any], fold: str, trusts: Sequence[float]
-) -> tuple[Sample, Regions | None]:
-    """`trusts` has a weight for each source of candidates."""
-    kinds = {name: read_encodings(path)[fold] for name, path in paths["encodings"].items()}
-    if not paths["candidates"]:
-        return Sample(kinds), None
-    regions = combine([read_regions(path) for path in paths["candidates"]], trusts)
-    return Sample(kinds, regions.prior), regions
+@dataclass(frozen=True)
+class Sampler:
+    """One head's view of clips. `trusts` has a weight for each source of candidates."""
+
+    head: Head
+    codebooks: Mapping[str, Codebook]
+    trusts: Sequence[float]
+
+    @classmethod
+    def load(cls, head: Head, codebooks: Iterable[Path], trusts: Sequence[float]) -> Self:
+        paths = {path.stem: path for path in codebooks}
+        states = {feature: read_state(paths[head.codebook(feature)]) for feature in head.encodings}
+        return cls(head, {name: load_codebook(s["fitted"]) for name, s in states.items()}, trusts)
+
+    def sample(self, files: ChunkFiles, first_frame: int, last_frame: int) -> Sample:
+        """A span. Over several chunks, a candidate is each chunk's of the same rank by prior."""
+        priors = [self.regions(files, n).prior for n in self.chunks(files) if self.head.regions]
+        ranks = [np.argsort(-prior, kind="stable") for prior in priors]
+        kinds = {}
+        for feature, codebook in self.codebooks.items():
+            paths = files[self.head.encoded(feature)]
+            bins = (piece for path in paths for piece in EncodingFile(path).bins())
+            by_region = _by_rank((EncodingFile(path).regions() for path in paths), ranks)
+            kinds[feature] = codebook.encode_span(bins, first_frame, last_frame + 1, by_region)
+        prior = _by_rank(priors, ranks)
+        return Sample(kinds, None if prior is None else prior / len(priors))
+
+    def chunks(self, files: ChunkFiles) -> range:
+        return range(len(files[self.head.encoded(next(iter(self.codebooks)))]))
+
+    def regions(self, files: ChunkFiles, chunk: int) -> Regions:
+        paths = [files[REGION_FILES[source]][chunk] for source in self.head.regions]
+        return combine(list(map(read_regions, paths)), self.trusts)
+
+
+def _by_rank(parts: Iterable[NDArray], ranks: Sequence[NDArray]) -> NDArray | None:
+    """The sum over chunks of a value for each candidate. A lone chunk's keep their order."""
+    if len(ranks) < 2:
+        return next(iter(parts)) if ranks else None
+    count = max(map(len, ranks))
+    return sum(part[np.resize(rank, count)] for part, rank in zip(parts, ranks, strict=True))  # type: ignore[return-value]

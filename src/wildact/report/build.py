@@ -23,32 +23,32 @@ from wildact.storage.atomic import atomic
 FOLDER = "report"
 
 
-def write_report(run: Findings, path: Path) -> None:
+def write_report(findings: Findings, path: Path) -> None:
     """Replace the page at `path`, and the folder `report` beside it. `run` needs an experiment."""
-    results = [Result(experiment) for experiment in run.experiments]
+    results = [Result(experiment) for experiment in findings.experiments]
     with chart_style():
-        sections = [section for section in _sections(run, results) if section.parts]
+        sections = [section for section in _sections(findings, results) if section.parts]
     files = Files(path.parent / FOLDER, sections)
     page = _template().render(
-        title=run.title, summary=summarise(run, results), sections=sections, files=files
+        title=findings.title, summary=summarise(findings, results), sections=sections, files=files
     )
     with atomic(path) as partial:
         partial.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _sections(run: Findings, results: Sequence[Result]) -> list[Group]:
+def _sections(findings: Findings, results: Sequence[Result]) -> list[Group]:
     scored = [result for result in results if result.outcomes.clips]
-    showcase = Showcase(results, {files.clip.id: files for files in run.clips})
+    showcase = Showcase(results, {files.clip.id: files for files in findings.clips})
     return [
-        *([scores_section(run, scored)] if scored else []),
+        *([scores_section(findings, scored)] if scored else []),
         showcase.section(),
         *([classes_section(scored)] if scored else []),
         experiments_section(results, showcase.other_experiments()),
-        papers_section(scored, run.paper),
+        papers_section(scored, findings.paper),
         stereo_section(showcase.sample_clips),
-        rejected_section(run),
-        damaged_section(run),
-        record_section(run),
+        rejected_section(findings),
+        damaged_section(findings),
+        record_section(findings),
     ]
 
 

@@ -157,7 +157,7 @@ def _captioned(name: str, moving: bytes, row: Prediction) -> Picture:
 
 def _candidates_picture(files: ClipFiles, kind: str, path: Path) -> Picture:
     footage, regions = footage_of(files), read_regions(path)
-    number = footage.frames[len(footage.frames) // 2]
+    number = regions.frames[len(regions.frames) // 2]
     picture, view = still_picture(footage, number)
     picture -= picture // 3
     boxes = regions.at(np.array([number]))[np.argsort(-regions.prior, kind="stable"), 0]

@@ -38,7 +38,7 @@ class ClipFiles:
 
 
 @dataclass(frozen=True)
-class Stage:
+class StageCost:
     """CPU time is summed over the stage's jobs; memory is that of the largest."""
 
     name: str
@@ -58,7 +58,7 @@ class Findings:
     notes: Sequence[str]
     settings: Mapping[str, Any]
     versions: Mapping[str, str]
-    stages: Sequence[Stage]
+    stages: Sequence[StageCost]
     cross_validated: bool
     rendered_demo: bool
     paper: Paper | None

@@ -10,15 +10,15 @@ from wildact.report.findings import Findings
 from wildact.storage.artifact import read_header
 
 
-def rejected_section(run: Findings) -> Group:
+def rejected_section(findings: Findings) -> Group:
     affected: dict[str, list[str]] = {}
-    for experiment in run.experiments:
+    for experiment in findings.experiments:
         for clip in experiment.rejected:
             affected.setdefault(clip, []).append(experiment.name)
     rows = []
-    for row in run.rejected.to_pylist():
+    for row in findings.rejected.to_pylist():
         names = affected.get(row["clip"], [])
-        partly = 0 < len(names) < len(run.experiments)
+        partly = 0 < len(names) < len(findings.experiments)
         rows.append(
             [row["clip"], row["reason"], ", ".join(names) if partly else "every experiment"]
         )
@@ -29,9 +29,9 @@ def rejected_section(run: Findings) -> Group:
     return Group("Rejected clips", [table], note)
 
 
-def damaged_section(run: Findings) -> Group:
+def damaged_section(findings: Findings) -> Group:
     rows = []
-    for files in run.clips:
+    for files in findings.clips:
         if files.footage and (count := read_header(files.footage).info.get("damaged_frames")):
             rows.append((files.clip.id, Number(count)))
     table = Table("damaged", "", ["Clip", "Damaged frames"], rows)
@@ -39,24 +39,24 @@ def damaged_section(run: Findings) -> Group:
     return Group("Damaged frames", [table] if rows else [], note)
 
 
-def record_section(run: Findings) -> Group:
-    versions = Table("versions", "", ["Software", "Version"], list(run.versions.items()))
+def record_section(findings: Findings) -> Group:
+    versions = Table("versions", "", ["Software", "Version"], list(findings.versions.items()))
     settings = yaml.safe_dump(
-        dict(run.settings), sort_keys=False, allow_unicode=True, default_flow_style=None
+        dict(findings.settings), sort_keys=False, allow_unicode=True, default_flow_style=None
     )
     parts: list[Part] = [
-        Group("Time for each stage", [_stages(run)], unfolded=True),
-        Group("Clips in each class", [_census(run)]),
+        Group("Time for each stage", [_stages(findings)], unfolded=True),
+        Group("Clips in each class", [_census(findings)]),
         Group("Settings", [Listing(settings)]),
         Group("Versions", [versions]),
     ]
     return Group("This run", parts)
 
 
-def _stages(run: Findings) -> Table:
-    costs = [(s.name, s.jobs, s.cpu_seconds, s.peak_megabytes) for s in run.stages]
+def _stages(findings: Findings) -> Table:
+    costs = [(s.name, s.jobs, s.cpu_seconds, s.peak_megabytes) for s in findings.stages]
     costs.sort(key=lambda cost: -cost[2])
-    peak = max((stage.peak_megabytes for stage in run.stages), default=0)
+    peak = max((stage.peak_megabytes for stage in findings.stages), default=0)
     costs.append(("All stages", sum(c[1] for c in costs), sum(c[2] for c in costs), peak))
     rows: list[list[Cell]] = [
         [name, Number(jobs), Number(seconds, digits=1), Number(megabytes)]
@@ -66,8 +66,8 @@ def _stages(run: Findings) -> Table:
     return Table("stages", "", header, rows, style="totalled")
 
 
-def _census(run: Findings) -> Table:
-    counts = Counter((files.clip.label, files.clip.split) for files in run.clips)
+def _census(findings: Findings) -> Table:
+    counts = Counter((files.clip.label, files.clip.split) for files in findings.clips)
     labels = sorted({label for label, _ in counts}, key=lambda label: (label is None, label or ""))
     headings: dict[Split | None, str] = {"train": "Training", "test": "Test", None: "Clips"}
     splits = [split for split in headings if any(split == used for _, used in counts)]

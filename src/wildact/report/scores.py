@@ -16,12 +16,12 @@ _OTHER_MEASURES = {
 }
 
 
-def scores_section(run: Findings, results: Sequence[Result]) -> Group:
+def scores_section(findings: Findings, results: Sequence[Result]) -> Group:
     """`results` all have scores."""
     ranked = sorted(results, key=lambda result: -result.value("accuracy"))
     parts: list[Part] = [_overview(ranked)]
     if len(results) > 1:
-        parts += _differences(run, ranked)
+        parts += _differences(findings, ranked)
     measures = {
         title: [score for result in ranked if (score := percent(result.score(metric)))]
         for metric, title in _TITLES.items()
@@ -78,11 +78,11 @@ def _other_measures(results: Sequence[Result]) -> Table:
     return _table("other_measures", columns, note)
 
 
-def _differences(run: Findings, results: Sequence[Result]) -> list[Table]:
-    groups = {files.clip.id: files.clip.group for files in run.clips}
+def _differences(findings: Findings, results: Sequence[Result]) -> list[Table]:
+    groups = {files.clip.id: files.clip.group for files in findings.clips}
     predictions = {result.name: result.predictions for result in results}
     pairs: dict[tuple[str, str], list[Cell]] = {}
-    for found in paired_differences(predictions, groups, run.seed):
+    for found in paired_differences(predictions, groups, findings.seed):
         row = pairs.setdefault((found.experiment, found.reference), [Number(found.clips)])
         row.insert(-1, percent(found.estimate, "points"))
     header = [*(f"{_TITLES[metric]}\npoints" for metric in COMPARED), "Clips\nin common"]

@@ -20,7 +20,7 @@ class Summary:
     cautions: list[str]
 
 
-def summarise(run: Findings, results: Sequence[Result]) -> Summary:
+def summarise(findings: Findings, results: Sequence[Result]) -> Summary:
     leader = featured(results)
     figures = {
         "Accuracy": percent(leader.score("accuracy")),
@@ -28,19 +28,19 @@ def summarise(run: Findings, results: Sequence[Result]) -> Summary:
         "Evidence overlap (IoU)": decimal(leader.score("evidence_iou"), 2),
     }
     present = {name: figure for name, figure in figures.items() if figure}
-    cautions = [*_cautions(run, leader), *run.notes]
+    cautions = [*_cautions(findings, leader), *findings.notes]
     guess = 1 / max(len(set(leader.outcomes.labels)), 1)
     note = f"For the experiment {leader.name}, with 95% intervals. Guessing scores {guess:.1%}."
-    return Summary(_lead(run, leader), note, present, cautions)
+    return Summary(_lead(findings, leader), note, present, cautions)
 
 
-def _lead(run: Findings, leader: Result) -> str:
-    classes = {files.clip.label for files in run.clips} - {None}
-    text = f"{counted(len(run.clips), 'clip')} in {counted(len(classes), 'class', 'classes')}."
+def _lead(findings: Findings, leader: Result) -> str:
+    classes = {files.clip.label for files in findings.clips} - {None}
+    text = f"{counted(len(findings.clips), 'clip')} in {counted(len(classes), 'class', 'classes')}."
     scored = len(leader.outcomes.clips)
     if not scored:
         return f"{text} No test clip has a label, so there are predictions but no scores."
-    if run.cross_validated:
+    if findings.cross_validated:
         return (
             f"{text} Scores come from cross-validation over {counted(scored, 'clip')}: "
             "each was labelled by a model that had not been trained on it."
@@ -50,10 +50,10 @@ def _lead(run: Findings, leader: Result) -> str:
     )
 
 
-def _cautions(run: Findings, leader: Result) -> Iterator[str]:
-    if run.rendered_demo:
+def _cautions(findings: Findings, leader: Result) -> Iterator[str]:
+    if findings.rendered_demo:
         yield "These are the demo's rendered clips. Their scores say little about real footage."
-    if rejected := len(set(run.rejected["clip"].to_pylist())):
+    if rejected := len(set(findings.rejected["clip"].to_pylist())):
         left_out = counted(leader.value("clips_left_out"), "test clip")
         yield f"{counted(rejected, 'clip')} rejected: see below. These scores leave out {left_out}."
     outcomes = leader.outcomes

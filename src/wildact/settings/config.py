@@ -53,7 +53,8 @@ class Config(Settings):
     # Snakemake turns `results=2024` into a number.
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    dataset: str | None
+    dataset: str | Annotated[list[str], Field(min_length=1)] | None
+    model: str | None
     results: str = Field(min_length=1)
     layout: Layout | None
     boxes: str | None
@@ -65,6 +66,7 @@ class Config(Settings):
     own_features: dict[Name, Annotated[str, Field(pattern=r"\{clip\}")]]
     experiments: dict[Name, ExperimentSettings]
 
+    chunk_seconds: float | None = Field(ge=1)
     working: WorkingSettings
     calibration: CalibrationSettings
     scene_flow: SceneFlowSettings

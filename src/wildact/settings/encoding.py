@@ -15,6 +15,9 @@ class EncodingSettings(Settings):
     dimensions: int | None = Field(ge=1)
     whiten: bool
     position: float = Field(ge=0, le=100)
+    clip_time: float = Field(default=0, ge=0, le=100)
+    bin_seconds: float | None = Field(default=0.5, ge=0.01)
     blocks: tuple[tuple[Divisions, Divisions, Divisions], ...] = Field(min_length=1)
+    trend: float = Field(default=0, ge=0, le=10)
     root: bool
     mirror: bool

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from wildact.core.errors import ClipRejected, WildactError
 from wildact.storage.atomic import atomic
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER_KEY = b"wildact"
 
 
@@ -36,20 +36,20 @@ class Artifact:
     def write(
         self,
         schema: pa.Schema,
-        chunks: Iterable[pa.Table],
+        batches: Iterable[pa.Table],
         info: Mapping[str, Any] | None = None,
         rejected: str | None = None,
     ) -> None:
-        """Stream each chunk into a row group. `info` is read last, so chunks may add to it."""
+        """Stream each batch into a row group. `info` is read last, so batches may add to it."""
         with (
             atomic(self.path) as partial,
             pq.ParquetWriter(
                 partial, schema, compression="zstd", use_dictionary=False, write_statistics=False
             ) as writer,
         ):
-            for chunk in chunks:
-                if chunk.num_rows:
-                    writer.write_table(chunk)
+            for batch in batches:
+                if batch.num_rows:
+                    writer.write_table(batch)
             header = Header(FORMAT_VERSION, self.key, rejected, dict(info or {}))
             writer.add_key_value_metadata({_HEADER_KEY: json.dumps(vars(header))})
 
@@ -59,6 +59,14 @@ class Artifact:
 
 def read_header(path: Path | str) -> Header:
     return _header(pq.read_metadata(path), path)
+
+
+def stored_key(path: Path | str) -> str | None:
+    """None for a file that is missing, damaged or not wildact's."""
+    try:
+        return read_header(path).key
+    except (OSError, ValueError, WildactError):
+        return None
 
 
 def open_artifact(path: Path | str) -> tuple[pq.ParquetFile, dict[str, Any]]:

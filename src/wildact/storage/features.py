@@ -1,4 +1,4 @@
-"""Local features on disk, written and read in chunks so that long clips fit in memory."""
+"""Local features on disk, written and read in batches so that long clips fit in memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
@@ -18,28 +18,29 @@ DESCRIPTORS = pa.schema(
     [("frame", pa.int32()), ("x", pa.float32()), ("y", pa.float32()), ("vector", pa.binary())]
 )
 
-_CHUNK_ROWS = 8192
-_SAMPLED_CHUNKS = 3
+_BATCH_ROWS = 8192
+_SAMPLED_BATCHES = 3
 
 Mirror = Callable[[LocalFeatures, Extent], LocalFeatures]
 
 
 def write_features(
     target: Artifact,
-    chunks: Iterable[LocalFeatures],
+    batches: Iterable[LocalFeatures],
     extent: Extent,
-    channels: Mapping[str, int],
+    channels: Mapping[str, int] | None,
 ) -> None:
-    """`channels` gives the name and width of each part of the vector, in order."""
-    info: dict[str, Any] = {"extent": asdict(extent), "channels": dict(channels), "dtype": "uint8"}
+    """`channels` gives the name and width of each part of the vector. Without, it is one part."""
+    info: dict[str, Any] = {"extent": asdict(extent), "channels": channels or {}, "dtype": "uint8"}
 
     def tables() -> Iterator[pa.Table]:
-        for chunk in _regroup(chunks):
-            info["dtype"] = chunk.vector.dtype.name
-            vector = np.ascontiguousarray(chunk.vector)
+        for batch in _regroup(batches):
+            info["dtype"] = batch.vector.dtype.name
+            info["channels"] = channels or {"vector": batch.vector.shape[1]}
+            vector = np.ascontiguousarray(batch.vector)
             row_type = pa.binary(vector[0].nbytes)
-            rows = pa.Array.from_buffers(row_type, len(chunk), [None, pa.py_buffer(vector)])
-            yield pa.table([chunk.frame, chunk.x, chunk.y, rows], DESCRIPTORS.names).cast(
+            rows = pa.Array.from_buffers(row_type, len(batch), [None, pa.py_buffer(vector)])
+            yield pa.table([batch.frame, batch.x, batch.y, rows], DESCRIPTORS.names).cast(
                 DESCRIPTORS
             )
 
@@ -47,7 +48,7 @@ def write_features(
 
 
 class FeatureFile:
-    """One clip's features, in chunks. With `mirror`, each is followed by its twin."""
+    """One clip's features, in batches. With `mirror`, each is followed by its twin."""
 
     def __init__(self, path: Path | str, mirror: Mirror | None = None) -> None:
         file, info = open_artifact(path)
@@ -65,17 +66,17 @@ class FeatureFile:
         return chain.from_iterable(self.views())
 
     def views(self) -> Iterator[list[LocalFeatures]]:
-        """Each chunk, and with `mirror` its twin, which has the same features in the same order."""
+        """Each batch, and with `mirror` its twin, which has the same features in the same order."""
         file, _ = open_artifact(self.path)
         return (self._views(file, group) for group in range(file.num_row_groups))
 
     def sample(self, count: int, rng: np.random.Generator) -> LocalFeatures:
-        """`count` random features, or all there are. Of a long clip, only some chunks are read."""
+        """`count` random features, or all there are. Of a long clip, only some batches are read."""
         file, _ = open_artifact(self.path)
         groups = rng.permutation(file.num_row_groups)
         sizes = np.array([file.metadata.row_group(group).num_rows for group in groups])
         ends = np.cumsum(sizes * (2 if self._mirror else 1))
-        used = max(int(np.searchsorted(ends, count)) + 1, _SAMPLED_CHUNKS)
+        used = max(int(np.searchsorted(ends, count)) + 1, _SAMPLED_BATCHES)
         pool = LocalFeatures.concatenate(
             [view for group in groups[:used] for view in self._views(file, group)]
         )
@@ -85,8 +86,8 @@ class FeatureFile:
         return LocalFeatures.concatenate([self._unpack(DESCRIPTORS.empty_table()), *self])
 
     def _views(self, file: pq.ParquetFile, group: int) -> list[LocalFeatures]:
-        chunk = self._unpack(file.read_row_group(group, use_threads=False))
-        return [chunk, self._mirror(chunk, self.extent)] if self._mirror else [chunk]
+        batch = self._unpack(file.read_row_group(group, use_threads=False))
+        return [batch, self._mirror(batch, self.extent)] if self._mirror else [batch]
 
     def _unpack(self, table: pa.Table) -> LocalFeatures:
         frame, x, y, rows = (column.combine_chunks() for column in table.columns)
@@ -102,14 +103,14 @@ def read_features(path: Path | str) -> LocalFeatures:
     return FeatureFile(path).read()
 
 
-def _regroup(chunks: Iterable[LocalFeatures]) -> Iterator[LocalFeatures]:
-    """Join small chunks: a row group costs far more than a row."""
+def _regroup(batches: Iterable[LocalFeatures]) -> Iterator[LocalFeatures]:
+    """Join small batches: a row group costs far more than a row."""
     held: list[LocalFeatures] = []
     rows = 0
-    for chunk in filter(len, chunks):
-        held.append(chunk)
-        rows += len(chunk)
-        if rows >= _CHUNK_ROWS:
+    for batch in filter(len, batches):
+        held.append(batch)
+        rows += len(batch)
+        if rows >= _BATCH_ROWS:
             yield LocalFeatures.concatenate(held)
             held, rows = [], 0
     if held:

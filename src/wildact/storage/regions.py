@@ -24,12 +24,14 @@ def write_regions(target: Artifact, regions: Regions) -> None:
         *regions.boxes.reshape(-1, 4).T,
     ]
     table = pa.table(columns, REGIONS.names).cast(REGIONS, safe=False)
-    target.write(REGIONS, [table], {"frames": regions.frames.tolist()})
+    target.write(REGIONS, [table])
 
 
 def read_regions(path: Path | str) -> Regions:
-    table, info = read_artifact(path)
-    frames = np.array(info["frames"], np.int32)
-    boxes = np.stack([table[name].to_numpy() for name, _ in BOX_FIELDS], axis=1)
-    prior = table["prior"].to_numpy()[:: len(frames)]
-    return Regions(frames, boxes.reshape(-1, len(frames), 4), prior)
+    """A region is absent from the key frames where it has no row, as in joined chunks."""
+    table, _ = read_artifact(path)
+    region, prior = table["region"].to_numpy(), table["prior"].to_numpy()
+    frames, key = np.unique(table["frame"].to_numpy(), return_inverse=True)
+    boxes = np.full((region.max() + 1, len(frames), 4), np.nan, np.float32)
+    boxes[region, key] = np.stack([table[name].to_numpy() for name, _ in BOX_FIELDS], axis=1)
+    return Regions(frames, boxes, (np.bincount(region, prior) / len(frames)).astype(np.float32))

@@ -15,12 +15,16 @@ _AS_TEXT = r"\1'\2"
 
 
 def write_csv(path: Path, table: pa.Table) -> None:
-    """Write UTF-8 CSV atomically, with an apostrophe before text that could run as a formula."""
-    names = [_FORMULA.sub(_AS_TEXT, name) for name in table.column_names]
     with atomic(path) as partial:
-        pyarrow.csv.write_csv(
-            pa.table([_as_text(column) for column in table.columns], names), partial
-        )
+        partial.write_bytes(csv_bytes(table))
+
+
+def csv_bytes(table: pa.Table) -> bytes:
+    """UTF-8, with an apostrophe before text that could run as a formula."""
+    names = [_FORMULA.sub(_AS_TEXT, name) for name in table.column_names]
+    sink = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(pa.table([_as_text(column) for column in table.columns], names), sink)
+    return sink.getvalue().to_pybytes()
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

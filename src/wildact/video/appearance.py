@@ -19,7 +19,7 @@ class Appearance:
         self.blank = True
         self._peak = np.zeros((height, width), np.uint8)
         self._sum = np.zeros((height, width), np.float32)
-        self._count = 0
+        self.count = 0
 
     def add(self, picture: NDArray[np.uint8]) -> None:
         if self.blank:
@@ -27,11 +27,11 @@ class Appearance:
             self.blank = bool(np.ptp(cv2.blur(picture, (window, window))) <= _BLANK_CONTRAST)
         np.maximum(self._peak, picture, out=self._peak)
         cv2.accumulate(picture, self._sum)
-        self._count += 1
+        self.count += 1
 
     def content(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom of the picture inside its bars."""
-        mean, peak = self._sum / self._count, self._peak
+        mean, peak = self._sum / self.count, self._peak
         left, right = _between_bars(mean.T, peak.T)
         top, bottom = _between_bars(mean[:, left:right], peak[:, left:right])
         if right - left == mean.shape[1]:

@@ -1,7 +1,8 @@
 """What one checking pass found out about a clip, so that no later stage has to guess."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,10 @@ from wildact.video.views import View
 
 # `right_frame` is the frame of the right view that goes with `frame`.
 FOOTAGE = pa.schema([("frame", pa.int32()), ("time", pa.float64()), ("right_frame", pa.int32())])
+
+
+# Longer than any default feature reaches to one side.
+_CONTEXT_SECONDS, _CONTEXT_FRAMES = 1.0, 2
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,24 @@ class Footage:
     @property
     def stereo(self) -> bool:
         return self.right is not None
+
+    def chunk(self, number: int, count: int) -> range:
+        """The frames of one of `count` equal chunks."""
+        first, length = int(self.frames[0]), len(self.frames)
+        return range(first + length * number // count, first + length * (number + 1) // count)
+
+    def around(self, frames: range) -> Self:
+        """These frames with some context on each side, as a clip that keeps the whole's extent."""
+        start, stop = frames.start - self.frames[0], frames.stop - self.frames[0]
+        moments = self.times[np.clip([start, stop - 1], 0, len(self.times) - 1)]
+        early, late = np.searchsorted(self.times, moments + np.array([-1, 1]) * _CONTEXT_SECONDS)
+        kept = slice(max(min(early, start - _CONTEXT_FRAMES), 0), max(late, stop + _CONTEXT_FRAMES))
+        return replace(
+            self,
+            frames=self.frames[kept],
+            times=self.times[kept] - self.times[kept.start],
+            right_frames=self.right_frames[kept],
+        )
 
 
 def write_footage(target: Artifact, footage: Footage) -> None:

@@ -1,7 +1,11 @@
-"""The checking pass: decodes a clip once, and either describes it or rejects it."""
+"""The checking pass: decodes a clip once, and either describes it or rejects it.
+
+A long clip is looked at in stretches, which `conclude` puts together.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 import av
 import numpy as np
@@ -11,6 +15,7 @@ from wildact.core.clip import Source
 from wildact.core.errors import ClipRejected
 from wildact.core.features import Extent
 from wildact.settings.stages import WorkingSettings
+from wildact.storage.state import State
 from wildact.video.appearance import Appearance
 from wildact.video.faults import blaming
 from wildact.video.footage import Footage
@@ -18,25 +23,60 @@ from wildact.video.layouts import Views, find_views
 from wildact.video.limits import check_length
 from wildact.video.pictures import Renderer
 from wildact.video.sampling import nearest
-from wildact.video.scanning import Scan, scan
-from wildact.video.views import View, by_track
+from wildact.video.scanning import Scan, join_scans, scan
+from wildact.video.views import Track, View, by_track
 
 # Two cameras never stop together. Beyond both of these, the files are not of the same take.
 _LENGTH_SLACK_FRAMES, _LENGTH_SLACK_SHARE = 3.5, 0.05
 
 
+@dataclass(frozen=True)
+class Sighting:
+    """One pass over a stretch of a clip: a scan of each track, and the picture inside its bars.
+
+    `content` is its left, top, right and bottom, and None where the picture is blank.
+    """
+
+    scans: list[Scan]
+    content: tuple[int, int, int, int] | None
+
+    def state(self) -> State:
+        return asdict(self)
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        scans = [Scan(**s | {"track": Track.from_json(s["track"])}) for s in state["scans"]]
+        return cls(scans, state["content"])
+
+
 def inspect(source: Source, working: WorkingSettings) -> Footage:
     """Raises `ClipRejected`, with the file's name and the cause."""
     views = find_views(source)
+    return conclude(source, views, [look(source, views, working)])
+
+
+def look(source: Source, views: Views, working: WorkingSettings) -> Sighting:
     scans, appearances = [], []
     for path, shown in by_track(source, views.left, views.right):
         sampler = _Sampler(shown, views)
         with blaming(path):
             scans.append(scan(path, shown[0].track, source, working.fps, sampler))
         appearances += sampler.appearances
+    if appearances[0].blank:
+        return Sighting(scans, None)
+    return Sighting(scans, _around([each.content() for each in appearances if each.count]))
+
+
+def conclude(source: Source, views: Views, sightings: Sequence[Sighting]) -> Footage:
+    """The clip whose stretches these are, in order."""
+    scans = []
+    for number, (path, _) in enumerate(by_track(source, views.left, views.right)):
+        with blaming(path):
+            scans.append(join_scans([sighting.scans[number] for sighting in sightings]))
     with blaming(source.video):
         frames, times, right_frames = _timeline(scans[0], scans[-1], source.fps)
-    left, top, right, bottom = _content(appearances)
+    contents = [sighting.content for sighting in sightings if sighting.content]
+    left, top, right, bottom = _around(contents or [(0, 0, views.width, views.height)])
     return Footage(
         source=source,
         width=views.width,
@@ -44,7 +84,7 @@ def inspect(source: Source, working: WorkingSettings) -> Footage:
         frames=frames,
         times=times,
         damaged_frames=sum(found.damaged for found in scans),
-        blank=appearances[0].blank,
+        blank=not contents,
         extent=Extent(left, top, right - left, bottom - top, int(frames[0]), int(frames[-1])),
         left=replace(views.left, track=scans[0].track),
         right=views.right and replace(views.right, track=scans[-1].track),
@@ -68,9 +108,9 @@ class _Sampler:
         self._seen += 1
 
 
-def _content(appearances: Sequence[Appearance]) -> tuple[int, int, int, int]:
-    """One crop for both views, which loses none of either."""
-    lefts, tops, rights, bottoms = zip(*(each.content() for each in appearances), strict=True)
+def _around(contents: Sequence[tuple[int, int, int, int]]) -> tuple[int, int, int, int]:
+    """One crop for both views and all stretches, which loses none of any."""
+    lefts, tops, rights, bottoms = zip(*contents, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 

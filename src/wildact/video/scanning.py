@@ -1,7 +1,7 @@
 """One pass over a track: which frames the clip has, when they are, and whether they are sound."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -40,17 +40,30 @@ class Scan:
 
 def scan(path: str, track: Track, source: Source, folder_fps: float, watch: Watcher) -> Scan:
     """Decode the frames from `source.start` to before `source.end`, showing each to `watch`."""
-    start = (source.start or 0) - ROUNDING_S
-    end = math.inf if source.end is None else source.end - ROUNDING_S
     if is_frames(path):
-        found = _scan_stills(path, source.fps or folder_fps, source, watch)
-    else:
-        found = _scan_video(path, track, start, end, watch)
-    if not len(found.frames):
+        return _scan_stills(path, source.fps or folder_fps, source, watch)
+    end = math.inf if source.end is None else source.end - ROUNDING_S
+    return _scan_video(path, track, (source.start or 0) - ROUNDING_S, end, watch)
+
+
+def join_scans(scans: Sequence[Scan]) -> Scan:
+    """Scans of one stretch after another, as one. Raises `ClipRejected` if it is of no use."""
+    filled = [each for each in scans if len(each.frames)]
+    if not filled:
         raise ClipRejected("has no frame between `start` and `end`")
-    if found.damaged > max(_MOST_DAMAGED * len(found.frames), 2):
-        raise ClipRejected(f"is damaged: {found.damaged} frames cannot be decoded properly")
-    return found
+    keyframes, stop = list(filled[0].track.keyframes), int(filled[0].frames[-1]) + 1
+    for later in filled[1:]:
+        # A scan that began by seeking has counted the frames that were lost before it.
+        shift = stop - int(later.frames[0])
+        shifted = (Keyframe(number + shift, pts) for number, pts in later.track.keyframes)
+        keyframes += [keyframe for keyframe in shifted if keyframe.number >= stop]
+        stop += len(later.frames)
+    times = np.concatenate([each.times for each in filled])
+    damaged = sum(each.damaged for each in scans)
+    if damaged > max(_MOST_DAMAGED * len(times), 2):
+        raise ClipRejected(f"is damaged: {damaged} frames cannot be decoded properly")
+    frames = np.arange(filled[0].frames[0], stop, dtype=np.int32)
+    return Scan(replace(filled[0].track, keyframes=tuple(keyframes)), frames, times, damaged)
 
 
 def _scan_stills(path: str, fps: float, source: Source, watch: Watcher) -> Scan:

@@ -7,8 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.core.clip import Source
-from wildact.dataset.signature import signature
+from wildact.dataset.signature import file_state
 from wildact.video.container import open_container
 from wildact.video.decoding import Losses, decode, packets, stream_of
 from wildact.video.views import Keyframe, Track
@@ -17,7 +16,7 @@ _CHECKED_FRAMES = 12
 
 
 def keyframe_before(path: str, track: Track, pts: float) -> Keyframe | None:
-    numbers, stamps = _keyframes(path, track, signature(Source(path)))
+    numbers, stamps = _keyframes(path, track, ascii(file_state(path)))
     position = np.searchsorted(stamps, pts, side="right") - 1
     return Keyframe(int(numbers[position]), int(stamps[position])) if position >= 0 else None
 
@@ -44,8 +43,8 @@ def _packet_stamps(path: str, track: Track) -> tuple[NDArray, NDArray]:
     """The timestamps of all packets that are shown, and of the keyframes among them."""
     with open_container(path) as container:
         found = packets(container, stream_of(container, track), Losses())
-        rows = [(p.pts, p.dts, p.is_keyframe) for p in found if not p.is_discard]
-    shown, decoded, is_key = np.array(rows, float).reshape(-1, 3).T
+        rows = ((p.pts, p.dts, p.is_keyframe) for p in found if not p.is_discard)
+        shown, decoded, is_key = np.fromiter(rows, (float, 3)).T
     # AVI and MPEG files state only when a packet is decoded, and FFmpeg times their frames by that.
     stamps = decoded if np.isnan(shown).any() else shown
     if np.isnan(stamps).any():

@@ -49,6 +49,11 @@ class Track:
     view_id: int | None = None
     keyframes: tuple[Keyframe, ...] = ()
 
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        keyframes = tuple(Keyframe(*keyframe) for keyframe in fields["keyframes"])
+        return cls(fields["stream"], fields["view_id"], keyframes)
+
 
 @dataclass(frozen=True)
 class View:
@@ -60,10 +65,8 @@ class View:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        track = fields["track"]
-        keyframes = tuple(Keyframe(*keyframe) for keyframe in track["keyframes"])
         return cls(
-            Track(track["stream"], track["view_id"], keyframes),
+            Track.from_json(fields["track"]),
             Orientation(*fields["orientation"]),
             Window(*fields["part"]),
         )

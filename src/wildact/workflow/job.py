@@ -1,101 +1,110 @@
-"""The side of a job that its script sees: a list of orders, carried out in one process."""
+"""A job: one process that carries out a batch's orders, each by its rule's script."""
 
 import json
 import os
-import resource
+import runpy
+import shlex
 import sys
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+import traceback
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-import pyarrow as pa
-
 from wildact.core.errors import ClipRejected, WildactError
-from wildact.storage.artifact import Artifact
+from wildact.core.installation import IN_CHECKOUT, ONE_THREAD, PACKAGE_ROOT
+from wildact.storage.artifact import Artifact, stored_key
+from wildact.storage.atomic import write_text
 from wildact.storage.without_pandas import spare_pandas
-from wildact.workflow.folder import RUN_TOKEN, TIMINGS
+from wildact.workflow.catalogue import current_signature
+from wildact.workflow.folder import JOBS, PRIVATE, read_progress
+from wildact.workflow.order import Order
+from wildact.workflow.timings import Ledger
 
 
-@dataclass(frozen=True)
-class Order:
-    """One task. `inputs` has the shape that the planner gave it, with paths for tasks."""
+def job_command(results: Path, in_conda: bool, latency: float | None) -> str:
+    """The shell words before a batch's name. `latency` is None unless on a cluster."""
+    if in_conda and not IN_CHECKOUT:
+        raise WildactError("--sdm conda needs a checkout of wildact, for jobs to get the library")
+    variables = ONE_THREAD | ({"PYTHONPATH": str(PACKAGE_ROOT.parent)} if IN_CHECKOUT else {})
+    words = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+    if latency is not None:
+        # Numba takes no lock on its cache, so nodes with different processors must not share one.
+        words.append(f'NUMBA_CACHE_DIR={shlex.quote(str(results / PRIVATE))}/numba/"$(hostname)"')
+    python = ["python" if in_conda else sys.executable, "-P", "-m", "wildact.workflow.job"]
+    # With `exec`, Snakemake is the job's parent, and the job can tell when it is gone.
+    return " ".join(["exec env", *words, shlex.join([*python, str(results), str(latency or 0)])])
 
-    outputs: list[Artifact]
-    inputs: dict[str, Any]
-    args: dict[str, Any]
 
-    @property
-    def output(self) -> Artifact:
-        return self.outputs[0]
-
-
-def carry_out(
-    run: Callable[[Order], None], rejected_as: pa.Schema | None, results: Path, task: dict[str, Any]
-) -> str | None:
-    """Run one task. If its clip is at fault, store the reason in its place, and return it."""
-    outputs = [Artifact(results / path, task["key"]) for path in task["outputs"]]
-    order = Order(outputs, locate(task["inputs"], results), task["args"])
-    try:
-        run(order)
-    except ClipRejected as reason:
-        if rejected_as is None:
+def run_batch(results: Path, latency: float, name: str) -> None:
+    batch = json.loads((results / JOBS / f"{name}.json").read_bytes())
+    threading.Thread(target=_end_with_run, args=(results, batch["token"]), daemon=True).start()
+    ledger = Ledger(results, batch["token"], name)
+    # A job that is tried again goes on from where it stopped.
+    for task in [task for task in batch["tasks"] if task["outputs"][0] not in ledger.finished]:
+        if latency:
+            _wait_for(results, task["needs"], latency)
+        (log := results / task["log"]).unlink(missing_ok=True)
+        try:
+            with ledger.timing(task):
+                if reason := carry_out(_script(task["script"]), results, task):
+                    print(f"rejected: {task['outputs'][0]}: {reason}")
+        except Exception:
+            write_text(log, traceback.format_exc())
             raise
-        order.output.reject(rejected_as, str(reason))
+
+
+def carry_out(script: dict[str, Any], results: Path, task: dict[str, Any]) -> str | None:
+    """Run one task. If its clip is at fault, store the reason in its place, and return it."""
+    inputs = {
+        name: results / paths if isinstance(paths, str) else [results / path for path in paths]
+        for name, paths in task["inputs"].items()
+    }
+    outputs = [Artifact(results / path, task["key"]) for path in task["outputs"]]
+    order = Order(results, SimpleNamespace(**inputs), outputs, SimpleNamespace(**task["params"]))
+    try:
+        script["run"](order)
+    except ClipRejected as reason:
+        # Only a verdict on the content that the key stands for may be stored under it.
+        for path, planned in task["files"].items():
+            if current_signature(path) != planned:
+                raise WildactError(
+                    f"{path} has changed or cannot be reached. No finished work is lost: bring it "
+                    "back, or take it out of the data set, and run again"
+                ) from None
+        if "REJECTED_AS" not in script:
+            raise
+        order.output.reject(script["REJECTED_AS"], str(reason))
         return str(reason)
     return None
 
 
-def run_job(run: Callable[[Order], None], rejected_as: pa.Schema | None = None) -> None:
-    """A script's entry point. Its arguments are the results folder and the file of orders."""
-    spare_pandas()
-    results, orders = map(Path, sys.argv[1:])
-    job = json.loads(orders.read_text(encoding="utf-8"))
-    token = (results / RUN_TOKEN).read_text(encoding="utf-8")
-    threading.Thread(target=_end_with_run, args=(results, token), daemon=True).start()
-    ledger = results / TIMINGS / token / f"{job['rule']}.{orders.stem}.jsonl"
-    try:
-        ledger.parent.mkdir(parents=True, exist_ok=True)
-        with ledger.open("w", buffering=1, encoding="utf-8") as lines:
-            for task in job["tasks"]:
-                started = time.process_time()
-                if reason := carry_out(run, rejected_as, results, task):
-                    print(f"rejected: {task['outputs'][0]}: {reason}")
-                timing = {
-                    "stage": job["stage"],
-                    "output": task["outputs"][0],
-                    "expected": task["seconds"],
-                    "seconds": time.process_time() - started,
-                    "memory_mb": _peak_memory_mb(),
-                }
-                print(json.dumps(timing), file=lines)
-    except WildactError as error:
-        sys.exit(f"error: {error}")
+_script = cache(runpy.run_path)
+
+
+def _wait_for(results: Path, needs: dict[str, str], seconds: float) -> None:
+    """A shared file system may go on showing another node's old file, or none."""
+    deadline = time.monotonic() + seconds
+    for path, key in needs.items():
+        while stored_key(results / path) != key:
+            if time.monotonic() > deadline:
+                raise WildactError(f"{path} did not reach this node: raise --latency-wait")
+            time.sleep(0.5)
 
 
 def _end_with_run(results: Path, token: str) -> None:
     """A job that outlives its run must not write among the files of the next one."""
     parent = os.getppid()
-    while os.getppid() == parent:
+    while os.getppid() == parent and read_progress(results)[0] <= token:
         time.sleep(0.5)
-        try:
-            if (results / RUN_TOKEN).read_text(encoding="utf-8") != token:
-                break
-        except OSError:
-            continue
     os._exit(1)
 
 
-def _peak_memory_mb() -> float:
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
-
-
-def locate(tree: Any, results: Path) -> Any:
-    if isinstance(tree, str):
-        return results / tree
-    if isinstance(tree, dict):
-        return {name: locate(branch, results) for name, branch in tree.items()}
-    return [locate(branch, results) for branch in tree]
+if __name__ == "__main__":
+    spare_pandas()
+    try:
+        run_batch(Path(sys.argv[1]), float(sys.argv[2]), sys.argv[3])
+    except WildactError as error:
+        sys.exit(f"error: {error}")

@@ -1,138 +1,148 @@
-"""Every task of a study, found by the path that it writes."""
+"""The tasks that the rules imply, and which of them are out of date.
 
+A file is up to date when it carries its task's key. That holds whatever the time stamps say, and
+whichever working folder made it.
+"""
+
+import hashlib
+import json
+import os
 import re
-from dataclasses import asdict, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-from wildact.core.clip import Clip
 from wildact.core.errors import WildactError
-from wildact.dataset.ids import folder_name
-from wildact.demo import script
-from wildact.settings.config import suggestion
-from wildact.workflow.clip_tasks import ClipTasks
-from wildact.workflow.experiment_tasks import Codebooks, ExperimentTasks
-from wildact.workflow.study import DEMO, Study
-from wildact.workflow.tables import CANDIDATES
-from wildact.workflow.task import Task, upstream
+from wildact.storage.artifact import stored_key
+from wildact.workflow.fingerprint import Tracked, fingerprint
 
-# What the report may draw for a clip.
-_PICTURED = {"calibration", "scene_flow", "regions", *CANDIDATES}
+_STAMPED = (".parquet", ".wildact")
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A rule as it was written. `patterns` match its `outputs`, and give the wildcards.
+
+    Each of `inputs`, `params` and `resources` is a value, or a function of the wildcards.
+    """
+
+    name: str
+    script: Path
+    outputs: list[str]
+    patterns: list[re.Pattern[str]]
+    log: str
+    inputs: Mapping[str, Any]
+    params: Mapping[str, Any]
+    resources: Mapping[str, Any]
+
+
+@dataclass(eq=False)
+class Task:
+    """A stage with its wildcards filled in. `needs` are the tasks that make its inputs."""
+
+    stage: Stage
+    wildcards: SimpleNamespace
+    needs: list["Task"] = field(default_factory=list)
+
+    @cached_property
+    def outputs(self) -> list[str]:
+        return [self.path(pattern) for pattern in self.stage.outputs]
+
+    @cached_property
+    def inputs(self) -> dict[str, str | list[str]]:
+        return {name: self._paths(given) for name, given in self.stage.inputs.items()}
+
+    @property
+    def input_files(self) -> list[str]:
+        return [p for one in self.inputs.values() for p in ([one] if isinstance(one, str) else one)]
+
+    @cached_property
+    def params(self) -> dict[str, Any]:
+        return {name: self._value(given) for name, given in self.stage.params.items()}
+
+    @cached_property
+    def resources(self) -> dict[str, int]:
+        return {name: self._value(given) for name, given in self.stage.resources.items()}
+
+    @cached_property
+    def key(self) -> str:
+        """Changes with the code, the params or anything upstream, and not with any path."""
+        parts = [fingerprint(self.stage.script), self.params, [need.key for need in self.needs]]
+        text = json.dumps(parts, sort_keys=True, default=Tracked.identify)
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+    def path(self, pattern: object) -> str:
+        return str(pattern).format_map(vars(self.wildcards))
+
+    def _value(self, given: Any) -> Any:
+        return given(self.wildcards) if callable(given) else given
+
+    def _paths(self, given: Any) -> str | list[str]:
+        found = self._value(given)
+        return list(map(self.path, found)) if isinstance(found, list) else self.path(found)
 
 
 class Plan:
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self._demo = None if study.config.dataset else self._render_demo()
-        self._by_folder = {folder_name(clip.id): clip for clip in study.dataset.clips}
-        self._clip_tasks: dict[str, ClipTasks] = {}
-        self._experiments: dict[str, ExperimentTasks] = {}
+    """`forced` has names of stages and files that are redone, with all that follows from them."""
 
-    def everything(self) -> list[Task]:
-        models = [self.experiment(recipe.name).model for recipe in self.study.recipes]
-        return upstream([*models, self.report], lambda _: True)
+    def __init__(self, stages: Sequence[Stage], forced: Collection[str] = ()) -> None:
+        self.stages = stages
+        self._forced = set(forced)
+        self._patterns = [(pattern, stage) for stage in stages for pattern in stage.patterns]
+        self._tasks: dict[str, Task] = {}
+        self._is_forced: dict[Task, bool] = {}
+        self._is_current: dict[Task, bool] = {}
 
-    def task_of(self, path: str) -> Task:
-        """`path` is under the results folder, and is one that a rule declares."""
-        if found := re.fullmatch(r"clips/([^/]+)/(.+)\.parquet", path):
-            return self._clip_task(*found.groups())
-        if found := re.fullmatch(r"experiments/([^/]+)/(\w+)\.\w+", path):
-            return getattr(self.experiment(found[1]), found[2])
-        if path.startswith(DEMO):
-            if self._demo is None:
-                raise WildactError("the demo set is rendered only when there is no `dataset`")
-            return self._demo
-        return self.rejected if path == "rejected.parquet" else self.report
+    def makes(self, path: str) -> bool:
+        return any(pattern.match(path) for pattern, _ in self._patterns)
 
-    def experiment(self, name: str) -> ExperimentTasks:
-        if name not in self._experiments:
-            recipe = self.study.recipe(name)
-            self._experiments[name] = ExperimentTasks(
-                self.study, recipe, self._clips, self._codebooks
+    def task(self, path: str) -> Task:
+        """The first stage that matches makes it, but as in Snakemake, none that would read it."""
+        if path in self._tasks:
+            return self._tasks[path]
+        for pattern, stage in self._patterns:
+            if found := pattern.match(path):
+                task = Task(stage, SimpleNamespace(**found.groupdict()))
+                if path not in (inputs := task.input_files):
+                    task.needs = list(map(self.task, inputs))
+                    self._tasks.update(dict.fromkeys(task.outputs, task))
+                    return task
+        raise WildactError(f"no rule makes {path}")
+
+    def is_outdated(self, task: Task) -> bool:
+        return self.is_forced(task) or not self.is_current(task)
+
+    def is_forced(self, task: Task) -> bool:
+        if self._forced and task not in self._is_forced:
+            named = not self._forced.isdisjoint([task.stage.name, *task.outputs])
+            self._is_forced[task] = named or any(map(self.is_forced, task.needs))
+        return self._is_forced.get(task, False)
+
+    def is_current(self, task: Task) -> bool:
+        if task not in self._is_current:
+            self._is_current[task] = all(
+                stored_key(path) == task.key if path.endswith(_STAMPED) else os.path.exists(path)  # noqa: PTH110
+                for path in task.outputs
             )
-        return self._experiments[name]
+        return self._is_current[task]
 
-    @cached_property
-    def rejected(self) -> Task:
-        recipes = self.study.recipes
-        described = {
-            clip: list(dict.fromkeys(t for r in recipes for t in tasks.described(r)))
-            for clip, tasks in self._clips.items()
-        }
-        return Task(
-            "list_rejected",
-            ["rejected.parquet"],
-            {"clips": described},
-            {"left_out": self.study.dataset.left_out},
-            seconds=1 + len(described) / 1000,
-        )
 
-    @cached_property
-    def report(self) -> Task:
-        study = self.study
-        experiments = [self.experiment(recipe.name) for recipe in study.recipes]
-        inputs = {
-            "experiments": {
-                e.recipe.name: {
-                    "model": e.model,
-                    "predictions": e.predictions,
-                    "metrics": e.metrics,
-                }
-                for e in experiments
-            },
-            "clips": {clip: self._pictured(clip) for clip in self._clips},
-            "rejected": self.rejected,
-        }
-        ends = [self.rejected, *(task for e in experiments for task in (e.model, e.metrics))]
-        args = {
-            "made": [task.outputs[0] for task in upstream(ends, lambda _: True)],
-            "experiments": [experiment.recipe.name for experiment in experiments],
-            "clips": [asdict(replace(clip, origin="")) for clip in study.dataset.clips],
-            "notes": study.notes,
-            "cross_validated": study.protocol.cross_validated,
-            # Where the results lie is no part of them.
-            "config": {name: value for name, value in study.settings.items() if name != "results"},
-        }
-        outputs = ["report.html", "stages.parquet"]
-        return Task("build_report", outputs, inputs, args, seconds=10, memory_mb=2000)
+def upstream(goals: Iterable[Task], wanted: Callable[[Task], bool] = bool) -> list[Task]:
+    """The wanted tasks that `goals` lead to through wanted tasks, each after its needs."""
+    seen: set[Task] = set()
+    ordered: list[Task] = []
 
-    @cached_property
-    def _clips(self) -> dict[str, ClipTasks]:
-        return {clip.id: self._tasks_of(clip) for clip in self.study.dataset.clips}
+    def visit(task: Task) -> None:
+        if task not in seen:
+            seen.add(task)
+            if wanted(task):
+                for need in task.needs:
+                    visit(need)
+                ordered.append(task)
 
-    @cached_property
-    def _codebooks(self) -> Codebooks:
-        return Codebooks(self.study, self._clips)
-
-    def _tasks_of(self, clip: Clip) -> ClipTasks:
-        if clip.id not in self._clip_tasks:
-            facts = self.study.facts_of(clip)
-            self._clip_tasks[clip.id] = ClipTasks(clip, facts, self.study.settings, self._demo)
-        return self._clip_tasks[clip.id]
-
-    def _pictured(self, clip: str) -> dict[str, Task]:
-        made = upstream(self.rejected.inputs["clips"][clip], lambda _: True)
-        named = {Path(task.outputs[0]).stem: task for task in made}
-        pictured = {name: task for name, task in named.items() if name in _PICTURED}
-        return {"footage": self._clips[clip].footage, **pictured}
-
-    def _clip_task(self, folder: str, name: str) -> Task:
-        if folder not in self._by_folder:
-            hint = suggestion(folder, self._by_folder)
-            raise WildactError(f"the data set has no clip '{folder}'{hint}")
-        tasks = self._tasks_of(self._by_folder[folder])
-        if name.startswith("descriptors/"):
-            return tasks.descriptors(name.removeprefix("descriptors/"))
-        if name in ("regions", *CANDIDATES):
-            return tasks.candidates("objectness" if name == "regions" else name)
-        if name == "footage":
-            return tasks.footage
-        if name == "calibration":
-            return tasks.calibration()
-        stage = tasks.scene_flow if name.startswith("scene_flow") else tasks.interest_points
-        return stage(generic_rig=name.endswith("_uncalibrated"))
-
-    def _render_demo(self) -> Task:
-        files = ["takes.parquet", script.SHEET, script.BOXES, *(t.file for t in script.takes())]
-        outputs = [f"{DEMO}/{file}" for file in files]
-        return Task("render_demo", outputs, args={"seed": self.study.config.seed}, seconds=15)
+    for goal in goals:
+        visit(goal)
+    return ordered

@@ -1,111 +1,86 @@
-"""One run of the workflow: what the rules ask about their jobs."""
+"""One run of the workflow: from the files that are wanted to the batches that make them."""
 
-import os
-import sys
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
 
 from wildact.core.errors import WildactError
-from wildact.settings.config import load_config
-from wildact.workflow.folder import remove_partial_files
-from wildact.workflow.outdated import set_aside_outdated
-from wildact.workflow.plan import Plan
-from wildact.workflow.schedule import Job, Schedule, stored_job
+from wildact.storage.artifact import stored_key
+from wildact.workflow import folder
+from wildact.workflow.batches import Batch, Batches
+from wildact.workflow.plan import Plan, Task, upstream
 from wildact.workflow.study import Study
-from wildact.workflow.task import Task
-
-# A job should outlast its start: seconds of imports locally, minutes in a cluster's queue.
-_SHORTEST_LOCAL_JOB = 4
-_SHORTEST_CLUSTER_JOB = 180
-_CLUSTER_SLOTS = 100
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the command line asks for. `cores` is None on a cluster."""
-
-    targets: Collection[str]
-    forced: Collection[str]
-    force_all: bool
-    cores: int | None
-
-
-@contextmanager
-def one_line_errors() -> Iterator[None]:
-    """Snakemake would bury the message in a traceback."""
-    try:
-        yield
-    except WildactError as error:
-        sys.exit(f"error: {error}")
 
 
 class Run:
-    """`prefix` is the results folder as targets spell it."""
+    """`results` is spelled as the rules spell it. Unless it `writes`, a run leaves no trace."""
 
-    # For `wildact train`, which runs Snakemake in its own process and shows the progress.
-    latest: ClassVar["Run | None"] = None
+    def __init__(
+        self, study: Study, plan: Plan, results: Path, cores: int | None, writes: bool, fuse: bool
+    ) -> None:
+        self.plan, self.results, self._study = plan, results, study
+        self._token = folder.claim(study.results) if writes else None
+        self._batches = Batches(plan, results, cores, self._token, fuse and bool(study.model))
+        self._report: Task | None = None
 
-    def __init__(self, overrides: Mapping[str, Any], plans: bool) -> None:
-        """Only the main process `plans`. A cluster node finds its job's orders on disk."""
-        with one_line_errors():
-            self.config = load_config(overrides)
-            if set(self.config.results) & set("{}"):
-                raise WildactError("Snakemake cannot take braces in the path of `results`")
-            results = Path(self.config.results).expanduser()
-            self.prefix = results if results.is_absolute() else Path(os.path.relpath(results))
-            self.results = results.absolute()
-            self._plan = Plan(Study(self.config)) if plans else None
-        self.schedule: Schedule | None = None
-        self._wants_everything = False
-        Run.latest = self
+    def start(self, files: Sequence[str]) -> list[str]:
+        """Plan the batches, and return what the user should know."""
+        goals = list(map(self.plan.task, files))
+        tasks = upstream(goals)
+        if self._token:
+            self._follow_moves(tasks)
+        if str(self.results / "report.html") in files:
+            # A whole run also restores the files that nothing else is waiting for.
+            self._report, goals = self.plan.task(str(self.results / "report.html")), tasks
+        self._batches.add(goals)
+        if not self._batches.of_task:
+            return []
+        if self._token:
+            self._study.catalogue.save()
+            folder.remove_partial_files(self.results)
+            forced = filter(self.plan.is_forced, self._batches.of_task)
+            folder.note_owed(self.results, [task.outputs[0] for task in forced])
+        return self._study.notes if self._report else self._study.dataset.notes
 
-    def everything(self, request: Request) -> list[Path]:
-        """The report and the models, and whatever else is out of date."""
-        with one_line_errors():
-            self._wants_everything = True
-            pending = self._scheduled(request).add(self.plan.everything())
-        return [self.prefix / path for path in dict.fromkeys(["report.html", *pending])]
+    def finish(self) -> list[str]:
+        """After a whole run, set aside what other data or settings left, and say so."""
+        self._study.catalogue.save()
+        if self._report is None or stored_key(self._report.outputs[0]) != self._report.key:
+            return []
+        names = [path.name for path in self.results.glob("experiments/*/")]
+        return list(folder.set_aside_outdated(self.results, set(filter(self._is_current, names))))
 
-    def job(self, product: str, request: Request) -> Job:
-        if self._plan is None:
-            return stored_job(self.results, product)
-        with one_line_errors():
-            schedule = self._scheduled(request)
-            return schedule.jobs.get(product) or schedule.job_of(self.plan.task_of(product))
+    def receipts_for(self, file: str) -> list[Path]:
+        task = self.plan.task(file)
+        self._batches.add([task])
+        waited_for = self._batches.of_task if task is self._report else [task]
+        return self._receipts(self._batches.making(waited_for))
 
-    @cached_property
-    def plan(self) -> Plan:
-        assert self._plan is not None
-        return self._plan
+    def receipts_before(self, name: str) -> list[Path]:
+        """None on a cluster node, which knows no batches."""
+        batch = self._batches.by_name.get(name)
+        return self._receipts(self._batches.before(batch) if batch else [])
 
-    def start(self) -> list[str]:
-        """Tidy up before the first job, and return what the user should know."""
-        remove_partial_files(self.results)
-        if not self._wants_everything:
-            return self.plan.study.dataset.notes
-        return [*self.plan.study.notes, *set_aside_outdated(self.plan)]
+    def orders_to_wait_for(self, name: str) -> list[Path]:
+        return [self.results / folder.JOBS / f"{name}.json"] if self._token else []
 
-    def _scheduled(self, request: Request) -> Schedule:
-        if self.schedule is None:
-            named_clips = {"/".join(self._path(t).split("/")[:2]) for t in request.targets}
-            forced = {*request.forced, *map(self._path, request.forced)}
+    def request(self, name: str, resource: str, attempt: int) -> int | None:
+        batch = self._batches.by_name.get(name)
+        return getattr(batch, resource) * 2 ** (attempt - 1) if batch else None
 
-            def is_forced(task: Task) -> bool:
-                return request.force_all or not forced.isdisjoint([task.rule, *task.outputs])
+    def _receipts(self, batches: Iterable[Batch]) -> list[Path]:
+        return [self.results / batch.receipt for batch in batches]
 
-            def is_named(task: Task) -> bool:
-                top, *rest = task.outputs[0].split("/")
-                in_named_clip = top == "clips" and f"clips/{rest[0]}" in named_clips
-                return in_named_clip and task.rule != "encode_clip"
+    def _follow_moves(self, tasks: Iterable[Task]) -> None:
+        inspections = (task for task in tasks if task.outputs[0].endswith("/footage.parquet"))
+        new = {
+            t.wildcards.clip: t.key for t in inspections if not Path(t.outputs[0]).parent.exists()
+        }
+        folder.follow_moves(self.results, new, self._study.clips)
 
-            shortest = _SHORTEST_LOCAL_JOB if request.cores else _SHORTEST_CLUSTER_JOB
-            slots = request.cores or _CLUSTER_SLOTS
-            self.schedule = Schedule(self.results, shortest, slots, is_forced, is_named)
-        return self.schedule
-
-    def _path(self, target: str) -> str:
-        return os.path.relpath(target, self.results)
+    def _is_current(self, experiment: str) -> bool:
+        names = (folder.TOP_MODEL, "predictions.parquet", "metrics.parquet")
+        paths = [str(self.results / "experiments" / experiment / name) for name in names]
+        try:
+            return all(stored_key(path) in (self.plan.task(path).key, None) for path in paths)
+        except WildactError:
+            return False

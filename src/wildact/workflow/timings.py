@@ -1,43 +1,69 @@
-"""What the jobs recorded about each task."""
+"""What the jobs record about each task."""
 
 import json
+import resource
+import sys
+import time
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from wildact.workflow.folder import TIMINGS
 
 
-class Ledgers:
-    """The records of one run, or of all from the oldest on."""
+class Ledger:
+    """The records of one batch of a run. With the defaults it reads all, from the oldest on."""
 
-    def __init__(self, results: Path, token: str = "*") -> None:
-        self._folder, self._token = results / TIMINGS, token
+    def __init__(self, results: Path, token: str = "*", batch: str = "*") -> None:
+        self._folder, self._name = results / TIMINGS, f"{token}/{batch}.jsonl"
         self._bytes_read: Counter[Path] = Counter()
+        self.finished: dict[str, dict[str, Any]] = {}
+        self.update()
 
-    def unread(self) -> Iterator[dict[str, Any]]:
-        for ledger in sorted(self._folder.glob(f"{self._token}/*.jsonl")):
-            with ledger.open("rb") as file:
-                file.seek(self._bytes_read[ledger])
+    def update(self) -> None:
+        for path in sorted(self._folder.glob(self._name)):
+            with path.open("rb") as file:
+                file.seek(self._bytes_read[path])
                 # The last piece is empty, or a line that is still being written.
                 for line in file.read().split(b"\n")[:-1]:
-                    self._bytes_read[ledger] += len(line) + 1
-                    yield json.loads(line)
+                    self._bytes_read[path] += len(line) + 1
+                    record = json.loads(line)
+                    self.finished[record["output"]] = record
+
+    @contextmanager
+    def timing(self, task: dict[str, Any]) -> Iterator[None]:
+        started = time.process_time()
+        yield
+        unit = 2**20 if sys.platform == "darwin" else 2**10
+        record = {
+            "stage": task["stage"],
+            "output": task["outputs"][0],
+            "needs": list(task["needs"]),
+            "expected_ms": task["expected_ms"],
+            "seconds": time.process_time() - started,
+            "memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit,
+        }
+        (path := self._folder / self._name).parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            print(json.dumps(record), file=file)
 
 
-def stage_costs(
-    results: Path, only: Container[str] | None = None
-) -> dict[str, tuple[int, float, float]]:
-    """For each stage its tasks, CPU seconds and peak MB, from the latest making of each file."""
-    timings = Ledgers(results).unread()
-    latest = {t["output"]: t for t in timings if only is None or t["output"] in only}
+def stage_costs(results: Path, ends: Iterable[str] = ()) -> dict[str, tuple[int, float, float]]:
+    """For each stage its tasks, CPU seconds and peak MB, from the latest making of each file.
+
+    With `ends`, only those files count, and all that they were made from.
+    """
+    latest = Ledger(results).finished
+    counted, unread = set(), list(ends) or list(latest)
     costs: dict[str, tuple[int, float, float]] = {}
-    for timing in latest.values():
-        count, seconds, memory = costs.get(timing["stage"], (0, 0.0, 0.0))
-        costs[timing["stage"]] = (
-            count + 1,
-            seconds + timing["seconds"],
-            max(memory, timing["memory_mb"]),
-        )
-    return costs
+    while unread:
+        if (output := unread.pop()) in latest and output not in counted:
+            counted.add(output)
+            record = latest[output]
+            unread += record.get("needs", [])
+            count, seconds, memory = costs.get(record["stage"], (0, 0.0, 0.0))
+            memory = max(memory, record["memory_mb"])
+            costs[record["stage"]] = (count + 1, seconds + record["seconds"], memory)
+    return dict(sorted(costs.items()))

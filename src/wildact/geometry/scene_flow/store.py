@@ -1,8 +1,9 @@
 """Scene flow on disk: depth at every node, and motion only where something moves."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, overload
 
@@ -63,6 +64,8 @@ class SceneFlowFile(Sequence[SceneFlow]):
         self._file, info = open_artifact(path)
         self.frames: list[int] = self._file.read(["frame"], use_threads=False)[0].to_pylist()
         self._rows = {frame: row for row, frame in enumerate(self.frames)}
+        groups = map(self._file.metadata.row_group, range(self._file.num_row_groups))
+        self._starts = list(accumulate((group.num_rows for group in groups), initial=0))
         rig = Rig(**{name: np.array(part) for name, part in info["rig"].items()})
         view = info["viewport"]
         self._lattice = Lattice(rig, Viewport(**view | {"extent": Extent(**view["extent"])}))
@@ -92,7 +95,8 @@ class SceneFlowFile(Sequence[SceneFlow]):
         return self._read(row)
 
     def _read(self, row: int) -> SceneFlow:
-        group, place = divmod(row, _GROUP_FRAMES)
+        group = bisect_right(self._starts, row) - 1
+        place = row - self._starts[group]
         if group != self._group[0]:
             self._group = group, self._file.read_row_group(group, use_threads=False).to_pylist()
         values = self._group[1][place]

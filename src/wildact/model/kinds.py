@@ -7,20 +7,27 @@ from dataclasses import dataclass
 class Kind:
     """`module` does the work, with the config's `sections` as its settings.
 
-    `seconds` is the measured CPU time for 30 frames, which sizes the jobs. `mirror` is the module
+    `frame_ms` is the measured CPU time for a frame, which sizes the jobs. `mirror` is the module
     whose function of that name gives the flipped clip's features. `variant` goes to `module`.
+    `reads` names other files of the same chunk, such as "tubes" or "descriptors/tracks"; the
+    function gets each one's path as a keyword, `tubes` or `tracks`.
     `trust` weighs a source of candidates against the others, in rating where the actor is.
     """
 
     module: str
     sections: tuple[str, ...]
-    seconds: float
+    frame_ms: float
     mirror: str | None = None
     variant: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
     stereo: bool = False
     generic_rig: bool = False
     pretrained: bool = False
     trust: float = 1
+
+    @property
+    def memory_mb(self) -> int:
+        return 3000 if self.pretrained else 700
 
 
 _MOTION_MIRROR = "wildact.features.motion3d.variants"
@@ -32,33 +39,37 @@ def _hadfield(variant: str, generic_rig: bool = False) -> Kind:
     return Kind(
         module,
         ("motion3d",),
-        0.05,
+        1.7,
         _MOTION_MIRROR,
-        (variant,),
+        variant=(variant,),
         stereo=True,
         generic_rig=generic_rig,
     )
 
 
 FEATURES = {
-    "hof": Kind("wildact.features.hof", ("interest_points", "motion3d"), 0.2, _MOTION_MIRROR),
+    "hof": Kind("wildact.features.hof", ("interest_points", "motion3d"), 6.7, _MOTION_MIRROR),
     "motion3d_uncalibrated": _hadfield("motion3d_uncalibrated", generic_rig=True),
     "motion3d_unnormalised": _hadfield("motion3d_unnormalised"),
     "motion3d": _hadfield("motion3d"),
     "motion3d_roll": _hadfield("motion3d_roll"),
     "motion3d_pitch": _hadfield("motion3d_pitch"),
     "motion3d_pca": _hadfield("motion3d_pca"),
-    "motion3d_upright": Kind("wildact.features.motion3d.upright", (), 0.05, stereo=True),
-    "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 0.1, "wildact.features.hog3d"),
-    "tracks": Kind(_TRACKS, ("tracks",), 0.25, _TRACKS),
-    "network": Kind("wildact.features.network", ("network", "people"), 0.55, pretrained=True),
+    "motion3d_upright": Kind("wildact.features.motion3d.upright", (), 1.7, stereo=True),
+    "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 3.3, "wildact.features.hog3d"),
+    "tracks": Kind(_TRACKS, ("tracks",), 8.3, _TRACKS),
+    "network": Kind("wildact.features.network", ("network", "people"), 18, pretrained=True),
 }
 
 CANDIDATES = {
-    "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 0.1, trust=0.6),
-    "tubes": Kind("wildact.regions.tubes.propose", ("tubes",), 0.05),
-    "people": Kind("wildact.regions.people", ("people",), 0.35, pretrained=True, trust=2),
+    "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 3.3, trust=0.6),
+    "tubes": Kind("wildact.regions.tubes.propose", ("tubes",), 1.7),
+    "people": Kind("wildact.regions.people", ("people",), 12, pretrained=True, trust=2),
 }
+
+# The file of each source's candidates, in a clip's folder.
+REGION_FILES = {name: name for name in CANDIDATES} | {"objectness": "regions"}
+SOURCE_OF_FILE = {file: CANDIDATES[name] for name, file in REGION_FILES.items()}
 
 # By the `method` of an entry of `classifiers`.
 CLASSIFIERS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.model.recogniser import Verdict
+from wildact.evaluation.overlap import Boxes
 from wildact.report.drawing import draw_box, draw_caption, verdict_colour
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
@@ -16,17 +16,19 @@ from wildact.video.writing import write_video
 _LARGEST_PIXELS = 1920 * 1080
 
 
-def write_annotated(path: Path, footage: Footage, verdict: Verdict, label: str | None) -> None:
+def write_annotated(path: Path, footage: Footage, row: dict, evidence: Boxes | None) -> None:
+    """`row` is the clip's, in the table of predictions."""
     view = viewport(footage.extent, _LARGEST_PIXELS, enlarge=False)
-    boxes = dict(zip(verdict.frames.tolist(), view.boxes_from_source(verdict.boxes), strict=True))
-    colour = verdict_colour(label, verdict.predicted)
+    frames, found = evidence or (np.empty(0), np.empty((0, 4)))
+    boxes = dict(zip(frames.tolist(), view.boxes_from_source(found), strict=True))
+    colour = verdict_colour(row["label"], row["predicted"])
 
     def pictures() -> Iterator[NDArray[np.uint8]]:
         for frame in read_frames(footage, view, colour=True):
             picture = frame.left.copy()
             if frame.index in boxes:
                 draw_box(picture, boxes[frame.index], colour)
-            draw_caption(picture, f"{verdict.predicted} {verdict.probability:.0%}", colour)
+            draw_caption(picture, f"{row['predicted']} {row['probability']:.0%}", colour)
             yield picture
 
     seconds = float(footage.times[-1])

@@ -1,0 +1,27 @@
+rule encode_clip:
+    """Sums of a chunk's features, by time bin and by candidate region. No label plays a part."""
+    input:
+        footage=CLIPS / "{clip}/footage.parquet",
+        descriptors=CLIPS / "{clip}{chunk}/descriptors/{feature}.parquet",
+        codebook=RESULTS / "codebooks/{feature}.{encoding}.parquet",
+        regions=lambda w: of_clips(
+            [w.clip + w.chunk], *map(REGION_FILES.get, w.sources.split(".")[1:])
+        ),
+    output:
+        CLIPS / "{clip}{chunk}/encodings/{feature}.{encoding}{sources}.parquet",
+    log:
+        RESULTS / "logs/encode_clip/{clip}{chunk}.{feature}.{encoding}{sources}.log",
+    wildcard_constraints:
+        feature=r"[\w-]+",
+        encoding=one_of(SETTINGS["encodings"]),
+        sources=rf"(?:\.(?:{one_of(CANDIDATES)}))*",
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: 10 + round(frames(w)),
+        mem_mb=1000,
+    params:
+        source=source,
+        mirror=mirror,
+    script:
+        "../workflow_scripts/encode_clip.py"

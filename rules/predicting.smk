@@ -1,0 +1,50 @@
+rule predict_labels:
+    """Labels and evidence boxes for test, unlabelled and cross-validated clips."""
+    input:
+        spans=[] if STUDY.model else RESULTS / "spans.parquet",
+        codebooks=lambda w: codebooks_of(*heads(w)),
+        classifiers=lambda w: classifiers_of(w.experiment, STUDY.folds),
+        footage=lambda w: of_clips(STUDY.predicted, "footage"),
+        encodings=lambda w: encodings_of(STUDY.predicted, *heads(w)),
+        regions=lambda w: of_chunks(STUDY.predicted, *region_files(*heads(w))),
+    output:
+        RESULTS / "experiments/{experiment}/predictions.parquet",
+        RESULTS / "experiments/{experiment}/evidence.parquet",
+    log:
+        RESULTS / "logs/predict_labels/{experiment}.log",
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: 200 + 10 * len(STUDY.predicted),
+        mem_mb=training_mb,
+    params:
+        recipe=lambda w: asdict(STUDY.recipe(w.experiment)),
+        modules=lambda w: [classifier_code(head) for head in heads(w)],
+        clips=lambda w: columns(STUDY.predicted, "id", "label", "source"),
+        total=lambda w: len(STUDY.clips),
+        max_rejected_share=None if STUDY.model else SETTINGS["max_rejected_share"],
+    script:
+        "../workflow_scripts/predict_labels.py"
+
+
+rule draw_evidence:
+    """A clip again, with its label and evidence drawn in."""
+    input:
+        footage=CLIPS / "{clip}/footage.parquet",
+        predictions=RESULTS / "experiments/{experiment}/predictions.parquet",
+        evidence=RESULTS / "experiments/{experiment}/evidence.parquet",
+    output:
+        RESULTS / "experiments/{experiment}/annotated/{clip}.parquet",
+        RESULTS / "experiments/{experiment}/annotated/{clip}.evidence.mp4",
+    log:
+        RESULTS / "logs/draw_evidence/{experiment}.{clip}.log",
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: decoding_ms(w, 15 * min(megapixels(w), 2)),
+        mem_mb=lambda w: decoding_mb(w, 700),
+    params:
+        source=source,
+        clip=lambda w: STUDY.clip(w.clip).id,
+    script:
+        "../workflow_scripts/draw_evidence.py"

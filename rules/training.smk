@@ -1,0 +1,96 @@
+rule fit_codebook:
+    """Words or Gaussians for one feature, from training clips, whatever their labels and folds."""
+    input:
+        descriptors=lambda w: of_clips(STUDY.codebook_sample(w.encoding), "descriptors/{feature}"),
+    output:
+        RESULTS / "codebooks/{feature}.{encoding}.parquet",
+    log:
+        RESULTS / "logs/fit_codebook/{feature}.{encoding}.log",
+    wildcard_constraints:
+        feature=r"[\w-]+",
+        encoding=one_of(SETTINGS["encodings"]),
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: min(1000 + 30 * len(STUDY.training), 20_000),
+        mem_mb=2500,
+    params:
+        encoding=lambda w: SETTINGS["encodings"][w.encoding],
+        mirror=mirror,
+        seed=SETTINGS["seed"],
+    script:
+        "../workflow_scripts/fit_codebook.py"
+
+
+rule list_spans:
+    """Labels enter here, as spans of frames, each with its group and its side of the score."""
+    input:
+        footage=lambda w: of_clips(STUDY.labelled, "footage"),
+    output:
+        RESULTS / "spans.parquet",
+    log:
+        RESULTS / "logs/list_spans.log",
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: 100 + len(STUDY.labelled),
+        mem_mb=500,
+    params:
+        clips=lambda w: columns(STUDY.labelled, "id", "label", "group", "split"),
+        folds=lambda w: len(STUDY.folds) - 1,
+        seed=SETTINGS["seed"],
+    script:
+        "../workflow_scripts/list_spans.py"
+
+
+rule train_classifier:
+    """An SVM, latent SVM or SCLSVM, with its settings chosen on the spans that it trains on."""
+    input:
+        spans=RESULTS / "spans.parquet",
+        codebooks=lambda w: codebooks_of(head(w)),
+        encodings=lambda w: encodings_of(STUDY.training, head(w)),
+        regions=lambda w: of_chunks(STUDY.training, *region_files(head(w))),
+    output:
+        RESULTS / "experiments/{experiment}/classifiers/{role}.{fold}.parquet",
+    log:
+        RESULTS / "logs/train_classifier/{experiment}.{role}.{fold}.log",
+    wildcard_constraints:
+        role="label|evidence",
+        fold=r"final|\d+",
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: 500 + len(STUDY.training) * (50 if head(w).regions else 15),
+        mem_mb=training_mb,
+    params:
+        fold=lambda w: w.fold,
+        head=lambda w: vars(head(w)),
+        module=lambda w: classifier_code(head(w)),
+        classifier=lambda w: SETTINGS["classifiers"][head(w).classifier],
+        max_rejected_share=SETTINGS["max_rejected_share"],
+        seed=SETTINGS["seed"],
+    script:
+        "../workflow_scripts/train_classifier.py"
+
+
+rule pack_model:
+    """All that `wildact predict` needs, in one file."""
+    input:
+        codebooks=lambda w: codebooks_of(*heads(w)),
+        classifiers=lambda w: classifiers_of(w.experiment, ["final"]),
+    output:
+        RESULTS / "experiments/{experiment}/model.wildact",
+    log:
+        RESULTS / "logs/pack_model/{experiment}.log",
+    localrule: True
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=200,
+        mem_mb=training_mb,
+    params:
+        recipe=lambda w: asdict(STUDY.recipe(w.experiment)),
+        settings=lambda w: STUDY.recipe(w.experiment).settings_in_use(SETTINGS),
+        packings=lambda w: STUDY.packings,
+    script:
+        "../workflow_scripts/pack_model.py"

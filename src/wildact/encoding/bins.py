@@ -1,0 +1,86 @@
+"""Sums by time bin, and the sums of any span made from them.
+
+Bins know nothing of labels. A span's blocks in time are pooled from the bins that they cover.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wildact.settings.encoding import EncodingSettings
+
+Blocks: TypeAlias = Sequence[tuple[int, int, int]]
+
+_TREND_PARTS = 4
+
+
+@dataclass(frozen=True)
+class Bins:
+    """B bins. One may come in several pieces, which add up.
+
+    frames: (B, 2), each one's first frame and the frame after its last.
+    sums: (B, cells, width), for each of the picture's cells that `cell_members` lists.
+    """
+
+    frames: NDArray[np.int32]
+    sums: NDArray[np.float32]
+
+
+def bin_edges(frames: NDArray, times: NDArray, settings: EncodingSettings) -> NDArray[np.int32]:
+    """The rising frames at which a clip's bins start, and the frame after the last bin.
+
+    The clip's own blocks cut the bins too, so that pooling the whole clip is exact.
+    """
+    counts = [count for _, _, count in settings.blocks] + [_TREND_PARTS] * bool(settings.trend)
+    edges = [_parts(frames[0], frames[-1] + 1, count) for count in counts]
+    if settings.bin_seconds:
+        edges.append(frames[np.unique((times + 1e-6) // settings.bin_seconds, True)[1]])
+    return np.unique(np.concatenate(edges)).astype(np.int32)
+
+
+def cell_members(places: NDArray, blocks: Blocks) -> NDArray[np.bool_]:
+    """(cells, N): whether each of (N, 3) places lies in each cell of each grid over the picture."""
+    members = []
+    for grid in _grids(blocks):
+        cells = np.ravel_multi_index(tuple((places[:, :2] * grid).astype(int).T), grid, mode="clip")
+        members.append(cells == np.arange(np.prod(grid))[:, None])
+    return np.vstack(members)
+
+
+def pool(bins: Bins, first: int, stop: int, settings: EncodingSettings) -> NDArray[np.float32]:
+    """(blocks, width) sums of the frames from `first` to before `stop`.
+
+    With a trend, a last row has the later frames' sums less the earlier ones'.
+    """
+    grids = _grids(settings.blocks)
+    starts = dict(zip(grids, np.cumsum([0, *(np.prod(grid) for grid in grids)]), strict=False))
+    pooled = []
+    for columns, rows, count in settings.blocks:
+        cells = bins.sums[:, starts[columns, rows] :][:, : columns * rows]
+        shares = _shares(bins, first, stop, count)
+        pooled.append((shares @ cells.swapaxes(0, 1)).reshape(-1, cells.shape[2]))
+    if settings.trend:
+        ramp = np.linspace(-1, 1, _TREND_PARTS, dtype=np.float32)
+        picture = bins.sums[:, : np.prod(grids[0])].sum(axis=1)
+        pooled.append((ramp @ _shares(bins, first, stop, _TREND_PARTS) @ picture)[None])
+    return np.vstack(pooled)
+
+
+def _shares(bins: Bins, first: int, stop: int, count: int) -> NDArray[np.float32]:
+    """(count, B): how much of each bin lies in each of a span's equal parts."""
+    cuts, (begins, ends) = _parts(first, stop, count)[:, None], bins.frames.T
+    covered = np.minimum(cuts[1:], ends) - np.maximum(cuts[:-1], begins)
+    return (np.maximum(covered, 0) / (ends - begins)).astype(np.float32)
+
+
+def _parts(first: int, stop: int, count: int) -> NDArray[np.int64]:
+    """(count + 1,) frames that divide a span into equal parts."""
+    inner = first + np.ceil(np.arange(count) * max(stop - 1 - first, 1) / count)
+    return np.append(inner, stop).astype(np.int64)
+
+
+def _grids(blocks: Blocks) -> list[tuple[int, int]]:
+    return list(dict.fromkeys((columns, rows) for columns, rows, _ in blocks))

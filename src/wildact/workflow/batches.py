@@ -1,0 +1,135 @@
+"""Cuts the tasks that are out of date into batches, because imports cost more than a short clip."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wildact.storage.atomic import write_text
+from wildact.workflow.fingerprint import Tracked
+from wildact.workflow.folder import JOBS, note_progress
+from wildact.workflow.plan import Plan, Task, upstream
+
+# A batch should outlast its start: seconds of imports locally, minutes in a cluster's queue.
+_SHORTEST_LOCAL_MS, _SHORTEST_CLUSTER_MS, _LONGEST_MS = 4_000, 180_000, 1_800_000
+_CLUSTER_SLOTS = 100
+# Tasks of one stage share a batch if they differ only in these wildcards.
+_ALIKE = {"clip", "chunk", "fold"}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One job. Its `receipt` is under the results folder."""
+
+    name: str
+    tasks: list[Task]
+
+    @property
+    def receipt(self) -> str:
+        return f"{JOBS}/{self.tasks[-1].stage.name}/{self.name}.done"
+
+    @property
+    def memory_mb(self) -> int:
+        return max(task.resources["mem_mb"] for task in self.tasks)
+
+    @property
+    def minutes(self) -> int:
+        """Cluster nodes can be several times slower than the machine that was measured."""
+        return 10 + math.ceil(5 * _cost(self.tasks) / 60_000)
+
+
+class Batches:
+    """`cores` is None on a cluster. Without a run's `token`, nothing is written.
+
+    With `fuse`, work that is too little for one job of each stage becomes a single job.
+    """
+
+    def __init__(
+        self, plan: Plan, results: Path, cores: int | None, token: str | None, fuse: bool = False
+    ) -> None:
+        self._plan, self._results, self._token, self._fuse = plan, results, token, fuse
+        self._shortest = _SHORTEST_LOCAL_MS if cores else _SHORTEST_CLUSTER_MS
+        self._slots = cores or _CLUSTER_SLOTS
+        self.of_task: dict[Task, Batch] = {}
+        self.by_name: dict[str, Batch] = {}
+
+    def add(self, goals: Iterable[Task]) -> None:
+        """Batch what it takes to bring `goals` up to date."""
+        pending = upstream(goals, lambda t: t not in self.of_task and self._plan.is_outdated(t))
+        for tasks in self._cut(pending):
+            batch = Batch(f"{_kind(tasks[-1]) or 'all'}-{len(self.by_name) + 1}", tasks)
+            self.by_name[batch.name] = batch
+            self.of_task.update(dict.fromkeys(tasks, batch))
+            if self._token:
+                orders = {"token": self._token, "tasks": list(map(self._order, tasks))}
+                write_text(
+                    self._results / JOBS / f"{batch.name}.json", json.dumps(orders, default=_value)
+                )
+        if pending and self._token:
+            note_progress(self._results, self._token, _cost(self.of_task))
+
+    def making(self, tasks: Iterable[Task]) -> list[Batch]:
+        """The batches that hold any of these tasks."""
+        names = {self.of_task[task].name: None for task in tasks if task in self.of_task}
+        return [self.by_name[name] for name in names]
+
+    def before(self, batch: Batch) -> list[Batch]:
+        needs = (need for task in batch.tasks for need in task.needs)
+        return [other for other in self.making(needs) if other is not batch]
+
+    def _cut(self, pending: list[Task]) -> Iterator[list[Task]]:
+        if self._fuse and 0 < _cost(pending) < self._shortest:
+            yield pending
+            return
+        families = defaultdict(list)
+        for task in pending:
+            families[task.stage, _kind(task)].append(task)
+        for tasks in families.values():
+            yield from self._split(tasks)
+
+    def _split(self, tasks: list[Task]) -> Iterable[list[Task]]:
+        """Runs of equal cost: enough to keep every slot busy, none too short to pay for itself."""
+        total = _cost(tasks)
+        count = max(4 * self._slots, math.ceil(total / _LONGEST_MS))
+        count = max(1, min(count, total // self._shortest))
+        runs, done = defaultdict(list), 0
+        for task in tasks:
+            runs[int(count * (done + _cost([task]) / 2) / total)].append(task)
+            done += _cost([task])
+        return runs.values()
+
+    def _order(self, task: Task) -> dict[str, Any]:
+        """What a job is told. Paths are under the results folder."""
+        inside = len(str(self._results / "x")) - 1
+        tracked = [param for param in task.params.values() if isinstance(param, Tracked)]
+        return {
+            "stage": ": ".join(filter(None, [task.stage.name, _kind(task)])),
+            "script": str(task.stage.script),
+            "key": task.key,
+            "log": task.path(task.stage.log)[inside:],
+            "outputs": [path[inside:] for path in task.outputs],
+            "inputs": {
+                name: paths[inside:] if isinstance(paths, str) else [p[inside:] for p in paths]
+                for name, paths in task.inputs.items()
+            },
+            "needs": {need.outputs[0][inside:]: need.key for need in task.needs},
+            "params": task.params,
+            "files": {path: known for param in tracked for path, known in param.files.items()},
+            "expected_ms": _cost([task]),
+        }
+
+
+def _kind(task: Task) -> str:
+    values = [value for name, value in vars(task.wildcards).items() if name not in _ALIKE]
+    return ".".join(value.strip("._").replace("/", ".") for value in values if value)
+
+
+def _cost(tasks: Iterable[Task]) -> int:
+    return sum(task.resources["cpu_ms"] for task in tasks)
+
+
+def _value(param: Tracked) -> Any:
+    return param.value

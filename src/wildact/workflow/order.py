@@ -1,0 +1,88 @@
+"""What a rule's script is given."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
+
+from wildact.core.clip import Source
+from wildact.core.errors import ClipRejected
+from wildact.core.features import LocalFeatures
+from wildact.storage.artifact import Artifact
+from wildact.storage.features import FeatureFile, write_features
+from wildact.video.footage import Footage, read_footage
+
+_SHORTEST_TO_RECOGNISE = 10
+
+# A long clip's chunks follow each other in a batch.
+_read_footage = lru_cache(maxsize=1)(read_footage)
+
+
+@dataclass(frozen=True)
+class Order:
+    """One task. `input` and `params` have the names that its rule gives them."""
+
+    results: Path
+    input: SimpleNamespace
+    outputs: list[Artifact]
+    params: SimpleNamespace
+
+    @property
+    def output(self) -> Artifact:
+        return self.outputs[0]
+
+    def footage(self, purpose: str = "", shortest: int = 1, stereo: bool = False) -> Footage:
+        """The whole clip, if it will do for the purpose."""
+        footage = _read_footage(self.input.footage, Source(**self.params.source))
+        if stereo and not footage.stereo:
+            raise ClipRejected(f"it is mono, and {purpose} needs stereo: give `right` or `layout`")
+        if len(footage.frames) < shortest:
+            raise ClipRejected(
+                f"too short: {purpose} needs {shortest} frames, and it has {len(footage.frames)}"
+            )
+        return footage
+
+    def chunk(self) -> Footage:
+        """The task's chunk with its context, of a clip that can be recognised."""
+        footage = self.footage("recognition", _SHORTEST_TO_RECOGNISE)
+        if footage.blank:
+            raise ClipRejected("the picture is blank")
+        return footage.around(self.frames)
+
+    @property
+    def frames(self) -> range:
+        """The chunk's own frames."""
+        return self.footage().chunk(*self.params.chunk)
+
+    @property
+    def share(self) -> range:
+        """The same, but for a user's own features, open at the two ends of the clip."""
+        (number, count), own = self.params.chunk, self.frames
+        return range(
+            own.start if number else -(2**31), own.stop if number + 1 < count else 2**31 - 1
+        )
+
+    def store_features(
+        self, features: Iterable[LocalFeatures], channels: Mapping[str, int] | None
+    ) -> None:
+        """Those of the context are left to the chunks next to this one."""
+        own = self.share
+        kept = (f.take((f.frame >= own.start) & (f.frame < own.stop)) for f in features)
+        write_features(self.output, kept, self.footage().extent, channels)
+
+    def open_features(self, path: Path) -> FeatureFile:
+        """With their mirrored twins, if the encoding asks for those and the kind can give them."""
+        module = self.params.mirror
+        return FeatureFile(path, import_module(module).mirror if module else None)
+
+    def by_clip(self, *inputs: Iterable[Path]) -> dict[str, dict[str, list[Path]]]:
+        """Files under clips/, by the clip's folder and then by their own name."""
+        found: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+        depth = len(self.results.parts) + 1
+        for paths in inputs:
+            for path in paths:
+                found[path.parts[depth]][path.stem].append(path)
+        return found
