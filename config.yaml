@@ -7,6 +7,8 @@ results: results
 # A trained model. With one, the run labels the data set, which may be a list of videos, folders and
 # sheets, and trains nothing. Clips are then described by the model's settings, not by those below.
 model: null
+# Folders with copies of the networks that it was trained with, for when those have moved.
+network_copies: []
 # How two views are packed in one file, for clips that do not say: side-by-side, half-side-by-side,
 # top-bottom, half-top-bottom or multiview.
 layout: null
@@ -244,6 +246,11 @@ tubes:
 network:
   # A video model (X-CLIP, VideoMAE) or an image model (DINOv2, CLIP, ViT).
   model: microsoft/xclip-base-patch32
+  # A branch, tag or commit, and the digest that its files must have. A trained model holds both.
+  revision: null
+  digest: null
+  # Scale pixels as the network's own preprocessing says. With false they run from 0 to 1.
+  rescale: true
   # A clip is cut into equal windows of about this length, and each gives one embedding.
   window_seconds: 2.5
   # Pictures in a window, for an image model. A video model has its own number.
@@ -257,6 +264,9 @@ network:
 people:
   # A detector of the DETR family.
   model: facebook/detr-resnet-50
+  revision: null
+  digest: null
+  rescale: true
   # Any of the model's classes, such as dog, horse or bird.
   classes: [person]
   # The area of the pictures that it sees. Raise it if actors are under a quarter of the height.

@@ -17,7 +17,8 @@ import typer
 from numpy.typing import NDArray
 
 from wildact.core.clip import Source
-from wildact.geometry.rig import Rig, read_opencv_rig
+from wildact.geometry.calibration.opencv_file import read_opencv_rig
+from wildact.geometry.rig import Rig
 from wildact.geometry.scene_flow.estimate import estimate_scene_flow
 from wildact.geometry.scene_flow.field import SceneFlow
 from wildact.geometry.scene_flow.store import SceneFlowFile, read_scene_flow, write_scene_flow
@@ -55,7 +56,11 @@ def stereo_actions(folder: Path, scratch: Path, every: int, split: str | None) -
     for clip in clips.itertuples():
         footage = _footage(Source(str(folder / clip.video), layout=clip.layout))
         start = time.process_time()
-        fields = _estimate(footage, read_opencv_rig(folder / clip.calibration), scratch)
+        fields = _estimate(
+            footage,
+            read_opencv_rig(folder / clip.calibration, footage.width, footage.height),
+            scratch,
+        )
         seconds += time.process_time() - start
         frames += len(fields)
         sizes.append(scratch.stat().st_size / len(fields) / 1000)
@@ -83,8 +88,8 @@ def direction_errors(fields: SceneFlowFile, truth: pd.DataFrame) -> Iterator[flo
 def kitti(folder: Path, scratch: Path) -> Iterator[list[float]]:
     """For each clip, the share of outliers: overall, in each disparity, and in the flow."""
     for clip in pd.read_csv(folder / "clips.csv").itertuples():
-        rig = read_opencv_rig(folder / clip.calibration)
         footage = _footage(Source(str(folder / clip.video), right=str(folder / clip.right)))
+        rig = read_opencv_rig(folder / clip.calibration, footage.width, footage.height)
         field = _estimate(footage, rig, scratch)[0]
         first, second, flow = (
             cv2.imread(str((folder / clip.video).parent / f"{name}.png"), cv2.IMREAD_UNCHANGED)

@@ -9,6 +9,7 @@ dependencies:
   - natsort>=8.4
   - numba>=0.61
   - numpy>=2.1
+  - openpyxl>=3.1
   - pillow>=11
   - pyarrow>=18
   - pydantic>=2.9

@@ -84,6 +84,11 @@ def region_files(*heads):
     return sorted({REGION_FILES[source] for head in heads for source in head.regions})
 
 
+def networks_of(*kinds):
+    sections = {section for kind in kinds if kind.pretrained for section in kind.sections}
+    return [RESULTS / f"networks/{section}.parquet" for section in sorted(sections)]
+
+
 def heads(wildcards):
     return STUDY.recipe(wildcards.experiment).heads.values()
 
@@ -124,13 +129,13 @@ def columns(clips, *names):
 
 
 def settings_of(kind):
-    return [SETTINGS[section] for section in ("working", *kind.sections)]
+    return {section: SETTINGS[section] for section in ("working", *kind.sections)}
 
 
-def weights_of(kind):
-    """Networks in a folder can be swapped under the same name."""
-    models = [SETTINGS[section]["model"] for section in kind.sections if kind.pretrained]
-    return [STUDY.catalogue.file(model) for model in models if os.path.isdir(model)]
+def network_folders(wildcards):
+    """What is in a folder can be swapped under the same name."""
+    places = [SETTINGS[wildcards.section]["model"], *SETTINGS["network_copies"]]
+    return [STUDY.catalogue.file(place) for place in places if os.path.isabs(place)]
 
 
 def own_file(wildcards):

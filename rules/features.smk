@@ -30,6 +30,7 @@ rule describe_video:
     input:
         footage=CLIPS / "{clip}/footage.parquet",
         others=lambda w: of_clips([w.clip + w.chunk], *FEATURES[w.feature].reads),
+        networks=lambda w: networks_of(FEATURES[w.feature]),
     output:
         CLIPS / "{clip}{chunk}/descriptors/{feature}.parquet",
     log:
@@ -46,7 +47,6 @@ rule describe_video:
         chunk=chunk,
         module=lambda w: code(FEATURES[w.feature].module),
         settings=lambda w: settings_of(FEATURES[w.feature]),
-        weights=lambda w: weights_of(FEATURES[w.feature]),
     script:
         "../workflow_scripts/describe_video.py"
 
@@ -79,6 +79,7 @@ rule propose_regions:
     input:
         footage=CLIPS / "{clip}/footage.parquet",
         others=lambda w: of_clips([w.clip + w.chunk], *SOURCE_OF_FILE[w.file].reads),
+        networks=lambda w: networks_of(SOURCE_OF_FILE[w.file]),
     output:
         CLIPS / "{clip}{chunk}/{file}.parquet",
     log:
@@ -95,6 +96,29 @@ rule propose_regions:
         chunk=chunk,
         module=lambda w: code(SOURCE_OF_FILE[w.file].module),
         settings=lambda w: settings_of(SOURCE_OF_FILE[w.file]),
-        weights=lambda w: weights_of(SOURCE_OF_FILE[w.file]),
     script:
         "../workflow_scripts/propose_regions.py"
+
+
+rule identify_network:
+    """Download a network once, and pin the jobs and the model to its very weights."""
+    output:
+        RESULTS / "networks/{section}.parquet",
+    log:
+        RESULTS / "logs/identify_network/{section}.log",
+    wildcard_constraints:
+        section="network|people",
+    localrule: True
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=1000,
+        mem_mb=500,
+    params:
+        model=lambda w: SETTINGS[w.section]["model"],
+        revision=lambda w: SETTINGS[w.section]["revision"],
+        digest=lambda w: SETTINGS[w.section]["digest"],
+        copies=SETTINGS["network_copies"],
+        folders=network_folders,
+    script:
+        "../workflow_scripts/identify_network.py"

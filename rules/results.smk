@@ -24,6 +24,7 @@ rule score_predictions:
 rule list_rejected:
     """The clips that were left out, and why."""
     input:
+        spans=lambda w: RESULTS / "spans.parquet" if STUDY.trainable else [],
         descriptors=lambda w: of_chunks(STUDY.clips, *descriptor_files(*all_heads())),
         regions=lambda w: of_chunks(STUDY.clips, *region_files(*all_heads())),
     output:
@@ -37,8 +38,9 @@ rule list_rejected:
         cpu_ms=lambda w: 100 + len(STUDY.clips),
         mem_mb=500,
     params:
-        clips=lambda w: columns(STUDY.clips, "id"),
+        clips=lambda w: columns(STUDY.clips, "id", "source"),
         left_out=lambda w: STUDY.dataset.left_out,
+        videos=lambda w: STUDY.dataset.left_out_videos,
     script:
         "../workflow_scripts/list_rejected.py"
 
@@ -70,7 +72,7 @@ rule build_report:
     params:
         clips=lambda w: columns(STUDY.clips, "id", "source", "group", "label", "split"),
         title=", ".join(Path(path).absolute().name for path in STUDY.paths) or "Demo",
-        notes=lambda w: STUDY.notes,
+        notes=lambda w: STUDY.notes(STUDY.clips),
         # Where the results lie is no part of them.
         config={name: value for name, value in SETTINGS.items() if name != "results"},
     script:

@@ -22,10 +22,50 @@ rule fit_codebook:
         "../workflow_scripts/fit_codebook.py"
 
 
+rule take_thumbnails:
+    """Tiny pictures of every frame of a labelled clip."""
+    input:
+        footage=CLIPS / "{clip}/footage.parquet",
+    output:
+        CLIPS / "{clip}{chunk}/thumbnails.parquet",
+    log:
+        RESULTS / "logs/take_thumbnails/{clip}{chunk}.log",
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=decoding_ms,
+        mem_mb=lambda w: decoding_mb(w, 400),
+    params:
+        source=source,
+        chunk=chunk,
+    script:
+        "../workflow_scripts/take_thumbnails.py"
+
+
+rule find_copies:
+    """The labelled clips that are the same footage, and so must stay on one side of a score."""
+    input:
+        thumbnails=lambda w: of_chunks(STUDY.labelled, "thumbnails"),
+    output:
+        RESULTS / "copies.parquet",
+    log:
+        RESULTS / "logs/find_copies.log",
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: 100 + 2 * len(STUDY.labelled),
+        mem_mb=2000,
+    params:
+        clips=lambda w: columns(STUDY.labelled, "id", "source"),
+    script:
+        "../workflow_scripts/find_copies.py"
+
+
 rule list_spans:
     """Labels enter here, as spans of frames, each with its group and its side of the score."""
     input:
         footage=lambda w: of_clips(STUDY.labelled, "footage"),
+        copies=RESULTS / "copies.parquet",
     output:
         RESULTS / "spans.parquet",
     log:
@@ -36,7 +76,7 @@ rule list_spans:
         cpu_ms=lambda w: 100 + len(STUDY.labelled),
         mem_mb=500,
     params:
-        clips=lambda w: columns(STUDY.labelled, "id", "label", "group", "split"),
+        clips=lambda w: columns(STUDY.labelled, "id", "source", "group", "label", "split"),
         folds=lambda w: len(STUDY.folds) - 1,
         seed=SETTINGS["seed"],
     script:
@@ -78,6 +118,7 @@ rule pack_model:
     input:
         codebooks=lambda w: codebooks_of(*heads(w)),
         classifiers=lambda w: classifiers_of(w.experiment, ["final"]),
+        networks=lambda w: networks_of(*STUDY.recipe(w.experiment).kinds),
     output:
         RESULTS / "experiments/{experiment}/model.wildact",
     log:

@@ -4,7 +4,6 @@ from importlib import import_module
 
 from wildact.features.motion3d.points import read_points
 from wildact.geometry.scene_flow.store import read_scene_flow
-from wildact.settings.base import settings_for
 from wildact.storage.features import DESCRIPTORS
 from wildact.workflow.order import Order
 
@@ -18,6 +17,6 @@ def run(order: Order) -> None:
         read_scene_flow(order.input.scene_flow),
         read_points(order.input.points),
         *order.params.variant,
-        *settings_for(kind.describe, order.params.settings),
+        *order.settings_for(kind.describe),
     )
     order.store_features(features, kind.CHANNELS)

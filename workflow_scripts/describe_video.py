@@ -2,7 +2,6 @@
 
 from importlib import import_module
 
-from wildact.settings.base import settings_for
 from wildact.storage.features import DESCRIPTORS
 from wildact.workflow.order import Order
 
@@ -11,7 +10,7 @@ REJECTED_AS = DESCRIPTORS
 
 def run(order: Order) -> None:
     kind = import_module(order.params.module)
-    settings = settings_for(kind.describe, order.params.settings)
+    settings = order.settings_for(kind.describe)
     others = {path.stem: path for path in order.input.others}
     features = kind.describe(order.chunk(), *settings, **others)
     order.store_features(features, getattr(kind, "CHANNELS", None))

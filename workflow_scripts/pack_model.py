@@ -10,4 +10,6 @@ def run(order: Order) -> None:
     codebooks = {path.stem: read_state(path) for path in order.input.codebooks}
     classifiers = {path.name.split(".")[0]: read_state(path) for path in order.input.classifiers}
     model = Model(__version__, **vars(order.params), codebooks=codebooks, classifiers=classifiers)
+    for path in order.input.networks:
+        model.settings[path.stem] |= read_state(path)
     write_model(order.output, model)

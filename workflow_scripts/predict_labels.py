@@ -3,10 +3,11 @@
 from functools import lru_cache
 
 from wildact.core.clip import Source
+from wildact.dataset.media import as_text
 from wildact.model.recipe import Recipe
 from wildact.model.recogniser import Recogniser, Verdict, evidence_table, predictions_table
 from wildact.model.rejections import check_share, usable
-from wildact.model.spans import FINAL, read_spans
+from wildact.model.spans import FINAL, leave_unscored, read_spans
 from wildact.storage.state import read_state
 from wildact.video.footage import read_footage
 from wildact.workflow.order import Order
@@ -20,11 +21,8 @@ def run(order: Order) -> None:
     for folder, clip in params.clips:
         span = spans.get(clip["id"])
         if span is None or span.split == "test" or span.fold is not None:
-            rows[clip["id"]] = clip | {
-                "clip": clip["id"],
-                "folder": folder,
-                "fold": span and span.fold,
-            }
+            known = {"clip": clip["id"], "fold": span and span.fold, "folder": folder}
+            rows[clip["id"]] = clip | known | {"video": as_text(clip["source"]["video"])}
     files = order.by_clip(given.footage, given.encodings, given.regions)
     classifiers = {path.stem: path for path in given.classifiers}
 
@@ -38,6 +36,9 @@ def run(order: Order) -> None:
     def judge(row: dict) -> Verdict:
         own = files[row["folder"]]
         footage = read_footage(own.pop("footage")[0], Source(**row["source"]))
+        row["start"], row["end"] = footage.span
+        # A fold that holds out all of a class cannot have learned it.
+        row["scored"] = row["clip"] in spans and row["label"] in recogniser(row["fold"]).classes
         return recogniser(row["fold"]).judge(footage, own)
 
     by_fold = sorted(rows, key=lambda clip: str(rows[clip]["fold"]))
@@ -46,9 +47,10 @@ def run(order: Order) -> None:
         check_share(rejected, params.total, "clips", params.max_rejected_share)
 
     verdicts = {clip: verdicts[clip] for clip in rows if clip in verdicts}
+    notes = leave_unscored([rows[clip] for clip in verdicts if clip in spans])
     predictions = predictions_table(verdicts, recogniser(None).classes, rows)
     evidence = evidence_table(verdicts)
     left_out = sum(rows[clip]["label"] is not None for clip in rejected)
     order.outputs[1].write(evidence.schema, [evidence])
-    info = {"rejected": rejected, "left_out": left_out}
+    info = {"rejected": rejected, "left_out": left_out, "notes": notes}
     order.output.write(predictions.schema, [predictions], info)

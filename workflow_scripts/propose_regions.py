@@ -2,7 +2,6 @@
 
 from importlib import import_module
 
-from wildact.settings.base import settings_for
 from wildact.storage.regions import REGIONS, write_regions
 from wildact.workflow.order import Order
 
@@ -11,6 +10,6 @@ REJECTED_AS = REGIONS
 
 def run(order: Order) -> None:
     kind = import_module(order.params.module)
-    settings = settings_for(kind.propose, order.params.settings)
+    settings = order.settings_for(kind.propose)
     others = {path.stem: path for path in order.input.others}
     write_regions(order.output, kind.propose(order.chunk(), *settings, **others))

@@ -10,7 +10,7 @@ from wildact.model.kinds import CANDIDATES
 from wildact.model.recipe import Head
 from wildact.model.rejections import check_classes, check_share, usable
 from wildact.model.samples import Sampler
-from wildact.model.spans import FINAL, group_numbers, read_spans, training_spans
+from wildact.model.spans import FINAL, check_trained, group_numbers, read_spans, training_spans
 from wildact.settings.base import settings_for
 from wildact.storage.state import write_state
 from wildact.workflow.order import Order
@@ -18,8 +18,11 @@ from wildact.workflow.order import Order
 
 def run(order: Order) -> None:
     params, head = order.params, Head(**order.params.head)
-    spans = {s.clip: s for s in training_spans(read_spans(order.input.spans), params.fold)}
-    if not spans:
+    every = read_spans(order.input.spans)
+    spans = {span.clip: span for span in training_spans(every, params.fold)}
+    if params.fold == FINAL:
+        check_trained(every)
+    elif not spans:
         write_state(order.output, {})
         return
     trusts = [CANDIDATES[source].trust for source in head.regions]

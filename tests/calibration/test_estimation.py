@@ -9,7 +9,7 @@ from wildact.geometry.calibration import model, paper
 from wildact.geometry.calibration.calibrate import estimate
 from wildact.geometry.calibration.canvas import Canvas
 from wildact.geometry.calibration.patches import Patches, warps_at
-from wildact.geometry.calibration.survey import Shot, Survey
+from wildact.geometry.calibration.survey import Stretch, Survey
 from wildact.geometry.calibration.tracking import CornerTracks
 from wildact.geometry.rig import camera_matrix
 from wildact.settings.defaults import defaults
@@ -41,7 +41,7 @@ def shot(focal, pan=0.0, rotation=(0, 0, 0), translation=(-0.2, 0, 0), shift=0, 
         frames.append(np.hstack([cv2.projectPoints(turned, *view, None)[0] for view in views]))
     seen = np.array(frames) + random.normal(0, NOISE, np.shape(frames))
     error = np.full_like(seen, NOISE)
-    return Shot(4, seen[0], CornerTracks(seen[:1], error[:1]), [CornerTracks(seen, error)], 1.0)
+    return Stretch(4, seen[0], CornerTracks(seen[:1], error[:1]), [CornerTracks(seen, error)], 1.0)
 
 
 def calibrated(*shots, cut=False, settings=SETTINGS):

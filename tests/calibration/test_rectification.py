@@ -6,8 +6,9 @@ import pytest
 
 from wildact.core.errors import ClipRejected
 from wildact.core.features import Extent
+from wildact.geometry.calibration.opencv_file import read_opencv_rig
 from wildact.geometry.rectification import Rectification
-from wildact.geometry.rig import camera_matrix, generic_rig, read_opencv_rig
+from wildact.geometry.rig import camera_matrix, generic_rig
 from wildact.video.viewport import viewport
 
 PARALLEL = generic_rig(320, 180)
@@ -90,7 +91,7 @@ def write_rig(path, **changes):
 
 @pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
 def test_opencv_files_are_read(tmp_path, suffix):
-    rig = read_opencv_rig(write_rig(tmp_path / f"rig.{suffix}"))
+    rig = read_opencv_rig(write_rig(tmp_path / f"rig.{suffix}"), 640, 360)
     for name, matrix in vars(RIGS["converged"]).items():
         np.testing.assert_allclose(getattr(rig, name), matrix)
 
@@ -104,11 +105,17 @@ def test_opencv_files_are_read(tmp_path, suffix):
         ({"R": 2 * np.eye(3)}, "R is not a rotation"),
         ({"T": np.zeros(3)}, "T is not"),
         ({"T": np.array([np.nan, 0, 0])}, "T is not finite"),
+        ({"distortion_model": "equidistant"}, "fisheye .* .equidistant"),
+        ({"fisheye_model": 1}, "fisheye"),
+        ({"xi1": np.ones(1)}, "omnidirectional"),
+        ({"D1": np.full((4, 1), 0.01)}, "what a fisheye calibration gives"),
+        ({"image_width": 640, "image_height": 480}, "for 640×480 pixels"),
+        ({"M1": np.array([[500.0, 9, 320], [0, 500, 180], [0, 0, 1]])}, "has a skew"),
     ],
 )
 def test_a_bad_entry_is_named(tmp_path, change, cause):
     with pytest.raises(ClipRejected, match=cause):
-        read_opencv_rig(write_rig(tmp_path / "rig.yml", **change))
+        read_opencv_rig(write_rig(tmp_path / "rig.yml", **change), 640, 360)
 
 
 @pytest.mark.parametrize(
@@ -120,4 +127,13 @@ def test_what_is_no_calibration_is_rejected(tmp_path, content):
     if content is not None:
         path.write_bytes(content)
     with pytest.raises(ClipRejected, match="is unusable"):
-        read_opencv_rig(path)
+        read_opencv_rig(path, 640, 360)
+
+
+def test_other_names_a_stated_pinhole_model_and_a_stated_size_are_honoured(tmp_path):
+    matrix, four = camera_matrix(1000, 639.5, 359.5), np.full(4, 0.01)
+    stated = {"distortion_model": "radtan", "fisheye": 0, "imageSize": np.array([1280.0, 720])}
+    path = write_rig(tmp_path / "a.yml", M1=None, M2=None, K1=matrix, K2=matrix, D1=four, **stated)
+    rig = read_opencv_rig(path, 640, 360)
+    np.testing.assert_allclose(rig.M2, camera_matrix(500, 319.5, 179.5))
+    np.testing.assert_allclose(rig.D1, four)

@@ -65,7 +65,9 @@ def test_predict_needs_only_the_model_and_equals_the_workflow(home, trained, tmp
     for name in ("predictions", "evidence"):
         ours = pq.read_table(tmp_path / f"out/{name}.parquet")
         theirs = pq.read_table(home / f"run/experiments/recommended/{name}.parquet")
-        compared = [column for column in ours.column_names if column not in ("clip", "label")]
+        compared = [
+            column for column in ours.column_names if column not in ("clip", "label", "scored")
+        ]
         assert ours.select(compared).equals(theirs.select(compared))
         assert (tmp_path / f"out/{name}.csv").exists()
     with av.open(str(next((tmp_path / "out/annotated").iterdir()))) as video:

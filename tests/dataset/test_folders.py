@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from wildact.core.errors import WildactError
 from wildact.dataset.boxes import read_true_boxes
@@ -29,7 +30,7 @@ def summary(root, clips):
 def test_class_folders(tmp_path):
     make(tmp_path, "run/10.MP4 run/2.avi run/day1/3.mov run/._2.avi run/folder.jpg run/a.txt")
     make(tmp_path, "train/f/1.png train/f/2.png train/cover.jpg new.mp4 .git/x.mp4")
-    make(tmp_path, "out/.wildact/lock out/report/a.mp4 __MACOSX/run/2.avi")
+    make(tmp_path, "out/.wildact/jobs/a out/report/a.mp4 __MACOSX/run/2.avi")
     (tmp_path / "run" / "loop").symlink_to(tmp_path)
     assert summary(tmp_path, read_dataset(tmp_path).clips) == [
         ("new.mp4", None, None, None),
@@ -146,3 +147,30 @@ def test_a_signature_follows_the_content_and_nothing_else(tmp_path, size):
     (moved / "1.png").write_bytes(b"b" + b"a" * (size - 1))
     os.utime(moved / "1.png", (modified, modified))
     assert signature(str(moved / "1.png")) != before[0] and signature(str(moved)) != before[1]
+
+
+def test_nothing_that_might_be_footage_is_skipped_without_a_word(tmp_path):
+    make(
+        tmp_path,
+        "a/1.mp4 a/2.mj2 a/3.seq a/4.xyz a/notes.txt b/1_left.avi b/1_right.avi b/1_depth.avi",
+    )
+    make(tmp_path, [f"b/{number}.jpg" for number in range(12)])
+    dataset = read_dataset(tmp_path)
+    assert [clip.group for clip in dataset.clips] == [
+        "a/1.mp4",
+        "a/2.mj2",
+        "a/3.seq",
+        "b/1_left.avi",
+    ]
+    assert dataset.notes[0].endswith(": a/4.xyz, b/*, b/1_depth.avi.")
+    (tmp_path / "c").symlink_to(tmp_path / "unplugged")
+    with pytest.raises(WildactError, match="c is a link to something that is not there"):
+        read_dataset(tmp_path)
+
+
+def test_each_stack_in_a_class_folder_is_a_clip(tmp_path):
+    (tmp_path / "a").mkdir()
+    for number in range(2):
+        page = Image.new("L", (8, 8), number)
+        page.save(tmp_path / f"a/{number}.tif", save_all=True, append_images=[page])
+    assert [clip.group for clip in read_dataset(tmp_path).clips] == ["a/0.tif", "a/1.tif"]

@@ -125,6 +125,12 @@ def test_accents_as_macos_stores_them(tmp_path):
         ("clip,video\na,1.mp4\nA,2.mp4", "row 3: the id 'A' is repeated .* its case"),
         ("video,label\n1.mp4,Run\n2.mp4,run", "row 3: the label 'run' differs only in case"),
         ("video,label\n1.mp4,sit up\n2.mp4,sit  up", "row 3: .* only in case or spacing"),
+        ("video,label,group\n1.mp4,a,Ada\n2.mp4,b,ada", "row 3: the group 'ada' differs only"),
+        ("video,label,group\n1.mp4,a,rat 07\n2.mp4,b,rat7", "row 3: the group 'rat7' differs"),
+        ("video,label,group\n1.mp4,a,Ada\n2.mp4,b,", "row 3: `group` is empty"),
+        ("video,label\n1.mp4,a\n1.mp4,b", "very same footage is '.' here and '.' in"),
+        ("video,start_frame,end_frame\n1.mp4,1,5", "each start as a frame number"),
+        ("video,begin,onset\n1.mp4,1,2", "two columns are `start` .begin, onset"),
         ("video,split\n1.mp4,val", "row 2: unknown `split` 'val': use train, test"),
         ("video,layout\n1.mp4,anaglyph", "row 2: unknown `layout` 'anaglyph'"),
         ("video,right,layout\n1.mp4,2.mp4,top-bottom", "row 2: has both"),
@@ -165,9 +171,9 @@ def test_a_number_that_can_be_read_two_ways(tmp_path):
 
 def test_likely_oversights_are_mentioned(tmp_path):
     (tmp_path / "1_right.avi").touch()
-    dataset = read(tmp_path, "video,Start (s)\n1_left.avi,5")
-    assert dataset.clips[0].source.start is dataset.clips[0].source.right is None
-    assert "meant as `start`" in dataset.notes[0] and "1_right.avi" in dataset.notes[1]
+    dataset = read(tmp_path, "video,Animal ID\n1_left.avi,5")
+    assert dataset.clips[0].source.right is None
+    assert "meant as `group`" in dataset.notes[0] and "1_right.avi" in dataset.notes[1]
 
 
 def test_too_many_rows(tmp_path, monkeypatch):
@@ -229,3 +235,46 @@ def test_reading_a_data_set_imports_nothing_heavy():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not {"av", "cv2", "numpy", "pandas"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "begin,stop\n30,90",
+        "Start (s),Stop (s)\n30,90",
+        "startTime,endTime\n0:30,1:30",
+        "Begin Time - ss.msec,End Time - ss.msec\n30,90",
+        "onset_ms,offset_ms\n30000,90000",
+        "start [min],end [min]\n0.5,1.5",
+        "From,To\n30,90",
+        "In,Out\n30,90",
+        "start time in seconds,duration\n30,60",
+        "start,end,start_frame,duration,offset\n30,90,900,5,7",
+    ],
+)
+def test_usual_names_for_times(tmp_path, table):
+    header, row = table.split("\n")
+    [clip] = read(tmp_path, f"video,{header}\na.mp4,{row}\nvideo,{header}").clips
+    assert (clip.source.start, clip.source.end) == (30, 90)
+
+
+def test_columns_that_only_sound_like_times_are_left_alone(tmp_path):
+    [clip] = read(tmp_path, "video,duration,offset,from,start_date\na.mp4,5,2,Oslo,May").clips
+    assert clip.source.start is clip.source.end is None
+
+
+@pytest.mark.parametrize(
+    ("minutes", "shown", "end"),
+    [(72, "h:mm", 72), (72, "hh:mm", 72), (2, "h:mm:ss", 120), (25 * 60 + 30, "[h]:mm:ss", None)],
+)
+def test_a_time_is_read_as_it_was_typed_into_excel(tmp_path, minutes, shown, end):
+    book = openpyxl.Workbook()
+    book.active.append(["video", "end"])
+    book.active.append(["a.mp4", minutes / 1440])
+    book.active["B2"].number_format = shown
+    book.save(path := tmp_path / "clips.xlsx")
+    if end:
+        assert read_dataset(path).clips[0].source.end == end
+    else:
+        with pytest.raises(WildactError, match="row 2: `end` is 25:30, which the spreadsheet"):
+            read_dataset(path)

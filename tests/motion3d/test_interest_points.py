@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from wildact.features.interest_points import harris
 
 from wildact.core.features import Extent
+from wildact.features.motion3d import harris
 from wildact.features.motion3d.detect import dense_points
 from wildact.features.motion3d.maps import MotionMap
 from wildact.features.motion3d.points import Points, PointsByFrame, read_points, write_points

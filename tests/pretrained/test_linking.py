@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from wildact.core.errors import WildactError
-from wildact.networks.extra import require
+from wildact.core.extras import require_networks
 from wildact.regions.people import link
 from wildact.settings.defaults import defaults
 from wildact.settings.stages import PeopleSettings
@@ -48,4 +48,4 @@ def test_nobody_gives_no_tube():
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(WildactError, match=r"pip install \"wildact\[pretrained\]\""):
-        require()
+        require_networks()

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from support.workflow import make_clips, rows_of, wildact, write_config, write_sheet
 
 from wildact.core.errors import WildactError
 from wildact.settings.stages import NetworkSettings, PeopleSettings
@@ -118,3 +119,36 @@ def test_a_folders_own_code_is_not_run(tmp_path):
     (tmp_path / "own.py").write_text("raise AssertionError")
     with pytest.raises(WildactError, match="custom code"):
         embedder(tmp_path)
+
+
+def test_a_models_own_rescaling_is_used_and_a_video_preprocessor_is_read(tmp_path):
+    sizes = {"crop_size": 32, "pred_hidden_size": 16, "pred_num_attention_heads": 2}
+    save(tmp_path, "AutoModel", "vjepa2", **VISION | sizes | {"pred_num_hidden_layers": 1})
+    (tmp_path / "preprocessor_config.json").unlink()
+    stated = {"rescale_factor": 1 / 127.5, "offset": True, "do_normalize": False, "crop_size": 32}
+    (tmp_path / "video_preprocessor_config.json").write_text(json.dumps(stated))
+    embed = embedder(tmp_path, "float32")
+    pixels = embed.network.pixels(PICTURES).permute(0, 2, 3, 1).cpu().numpy()
+    np.testing.assert_allclose(pixels, PICTURES / 127.5 - 1, atol=1e-6)
+    assert embed(PICTURES).shape == (16,)
+
+
+def test_a_model_refuses_other_weights_and_takes_a_copy_of_its_own(tmp_path):
+    folder = save(tmp_path / "net", "AutoModel", "dinov2", **VISION)
+    write_sheet(tmp_path / "clips.csv", make_clips(tmp_path, train=2))
+    experiment = {"features": ["network"], "encoding": "mean", "classifier": "linear_svm"}
+    networks = {"network": {"model": "net", "close_up": False}, "people": {"model": "net"}}
+    write_config(tmp_path / "c.yaml", run=["net"], experiments={"net": experiment}, **networks)
+    wildact("train", "clips.csv", "--out", "run", "--configfile", "c.yaml", cwd=tmp_path)
+
+    shutil.copytree(folder, tmp_path / "copy")
+    weights = bytearray((folder / "model.safetensors").read_bytes())
+    weights[-2] ^= 1
+    (folder / "model.safetensors").write_bytes(weights)
+    command = ["predict", "run/model.wildact", "down2.mp4"]
+    refused = wildact(*command, cwd=tmp_path, check=False)
+    assert refused.returncode == 1 and "has other weights" in refused.stderr
+    wildact(*command, "--network", "copy", cwd=tmp_path)
+    [now] = rows_of(tmp_path / "labelled/predictions.parquet")
+    then = rows_of(tmp_path / "run/experiments/net/predictions.parquet")[-1]
+    assert now["score_down"] == then["score_down"]

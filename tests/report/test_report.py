@@ -60,7 +60,8 @@ def awkward(tmp_path_factory, files):
         name: random_predictions(AWKWARD, 12, seed, clips=clips)
         for seed, name in enumerate(["<b>one</b>", "<B>ONE</B>"])
     }
-    rejected = pa.table([[AWKWARD[0]], ["=cause <script>alert(2)</script>"]], schema=REJECTED)
+    cause = "=cause <script>alert(2)</script>"
+    rejected = pa.table([AWKWARD[:1], [cause], AWKWARD[:1]], schema=REJECTED)
     run = run_of(folder, files, predictions, title=AWKWARD[0], notes=AWKWARD, rejected=rejected)
     report(folder, replace(run, settings={"dataset": AWKWARD[0] + "\udcff"}))
     return folder
@@ -206,7 +207,7 @@ def test_ten_thousand_clips_in_many_classes_fit_in_twenty_megabytes(tmp_path, fi
     monkeypatch.setattr(evidence, "moving_picture", largest_picture)
     table = random_predictions([f"class {number}" for number in range(120)], 10_000, 0, skill=2)
     clips = [f"bad{number}" for number in range(2000)]
-    rejected = pa.table([clips, ["is cut short"] * 2000], schema=REJECTED)
+    rejected = pa.table([clips, ["is cut short"] * 2000, clips], schema=REJECTED)
     page = report(tmp_path, run_of(tmp_path, files, {"only": table}, frames=1, rejected=rejected))
     assert len(page) < 20e6
     assert page.count('<figure class="right">') == 120

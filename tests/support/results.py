@@ -18,6 +18,8 @@ def predictions_table(classes, labels, scores, clips=None):
         *scores.T,
         nothing,
         nothing,
+        [label is not None for label in labels],
+        *[nothing] * 3,
     ]
     return pa.table(columns, schema=predictions_schema(classes))
 

@@ -116,8 +116,8 @@ def test_a_test_video_replaced_by_an_older_one_is_redone_alone(plan, rows, tmp_p
 
 def test_no_fold_learns_from_a_group_that_it_scores():
     spans = [Span(str(n), "ab"[n % 2], str(n // 2), "train", 0, 9) for n in range(8)]
-    spans, notes = with_folds(spans, 5, seed=0)
-    assert not notes and {span.fold for span in spans} == {0, 1, 2, 3}
+    spans = with_folds(spans, 5, seed=0, notes=[])
+    assert {span.fold for span in spans} == {0, 1, 2, 3}
     for fold in range(4):
         seen = {span.group for span in training_spans(spans, str(fold))}
         assert seen == {span.group for span in spans if span.fold != fold} and len(seen) == 3
@@ -137,11 +137,11 @@ def test_mono_clips_run_what_needs_no_stereo(plan, rows):
 def test_mixed_clips_use_the_left_view_and_say_so(plan, rows):
     study = plan(as_stereo(rows[:3]) + rows[3:]).study
     assert not any(recipe.stereo for recipe in study.recipes)
-    assert "3 labelled clips are stereo and 5 are mono" in study.notes[-1]
+    assert "3 labelled clips are stereo and 5 are mono" in study.notes(study.clips)[-1]
 
 
 def test_the_pretrained_experiment_names_its_extra(plan, rows, monkeypatch):
-    monkeypatch.setattr("wildact.networks.extra.find_spec", lambda name: None)
+    monkeypatch.setattr("wildact.core.extras.find_spec", lambda name: None)
     with pytest.raises(WildactError, match=r"pip install .wildact\[pretrained\]"):
         plan(rows, run="pretrained").tasks  # noqa: B018
 
@@ -177,3 +177,16 @@ def test_a_folder_with_the_users_own_files_is_not_taken_for_results(tmp_path, na
     (tmp_path / name).touch()
     with pytest.raises(WildactError, match=f"{name} exists, and is not a result"):
         claim(tmp_path)
+
+
+def test_without_poselib_only_stereo_is_refused(plan, rows, monkeypatch):
+    monkeypatch.setattr("wildact.core.extras.find_spec", lambda name: None)
+    assert "stages.parquet" in plan(rows).tasks
+    with pytest.raises(WildactError, match="Stereo needs PoseLib"):
+        plan(as_stereo(rows)).study.recipe("recommended")
+    users = {
+        ROOT / "workflow_scripts/calibrate.py",
+        ROOT / "workflow_scripts/estimate_scene_flow.py",
+    }
+    for script in set(ROOT.glob("workflow_scripts/*.py")) - users:
+        assert not any("import poselib" in file.read_text() for file in files_of(script)), script

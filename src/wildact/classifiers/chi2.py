@@ -1,8 +1,9 @@
 """The χ² distance between histograms, Σ (a - b)² / (|a| + |b|), each scaled to sum 1."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from wildact.core.jit import compiled
 
 # A tile of this many columns of every vector stays in the processor's cache.
 _COLUMNS = 256
@@ -21,7 +22,7 @@ def chi2_distances(first: NDArray[np.float32], second: NDArray[np.float32]) -> N
     return distances
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _accumulate(first: NDArray, second: NDArray, distances: NDArray) -> None:
     for i in range(first.shape[0]):
         for j in range(second.shape[0]):

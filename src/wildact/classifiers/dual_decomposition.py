@@ -5,8 +5,9 @@ multipliers follow MPLP (Globerson and Jaakkola, NIPS 2007), which needs no step
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from wildact.core.jit import compiled
 
 SWEEPS = 12
 # Stands for −∞, from which multipliers could not be subtracted.
@@ -39,7 +40,7 @@ def decompose(unary: NDArray, table: NDArray[np.float32]) -> tuple[NDArray[np.in
     return best, best_value, bound
 
 
-@njit(cache=True)
+@compiled()
 def _sweep(
     beliefs: NDArray, multipliers: NDArray, table: NDArray, first: NDArray, second: NDArray
 ) -> None:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from wildact.core.jit import compiled
 
 PLANES = 60
 # A plane cut at the line's minimum says little that is new. Franc and Sonnenburg (ICML 2008) cut
@@ -164,7 +165,7 @@ def _squared(vector: NDArray) -> float:
     return float(vector @ vector)
 
 
-@njit(cache=True)
+@compiled()
 def _maximise_on_simplex(
     gram: NDArray, offsets: NDArray, shares: NDArray, precision: float, steps: int
 ) -> None:

@@ -1,7 +1,11 @@
 """The command line. Each command imports its own work, so that `--help` is instant."""
 
+import atexit
 import os
+import shutil
 import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -73,6 +77,9 @@ def predict(
         bool, typer.Option("--draw", help="Write each video with its evidence.")
     ] = False,
     layout: LayoutOption = None,
+    network: Annotated[
+        list[Path] | None, typer.Option(help="A folder with a copy of one of the model's networks.")
+    ] = None,
     cores: CoresOption = None,
     profile: ProfileOption = None,
 ) -> None:
@@ -80,7 +87,8 @@ def predict(
     from wildact.cli.predict import predict
 
     options = {"model": str(model), "dataset": list(map(str, videos)), "layout": layout}
-    predict(options, out, draw, _machine(cores, profile))
+    copies = [str(folder) for folder in network or []]
+    predict(options | {"network_copies": copies}, out, draw, _machine(cores, profile))
 
 
 @app.command()
@@ -109,7 +117,18 @@ def _machine(cores: int | None, profile: str | None) -> Machine:
     return Machine(cores, profile)
 
 
+def _find_a_cache() -> None:
+    """Snakemake cannot start without one, and a container may have no home to write in."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="wildact-")
+        atexit.register(shutil.rmtree, os.environ["XDG_CACHE_HOME"], ignore_errors=True)
+
+
 def main() -> None:
+    _find_a_cache()
     if sys.argv[1:2] == ["run"]:
         # Its arguments are all Snakemake's, `--help` and `--` too.
         run()
@@ -118,3 +137,5 @@ def main() -> None:
         app()
     except (WildactError, OSError) as error:
         sys.exit(plain(f"error: {error}"))
+    except MemoryError:
+        sys.exit("error: there is too little memory. With more, the same command resumes")

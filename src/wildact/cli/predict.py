@@ -10,7 +10,10 @@ import pyarrow as pa
 from wildact.cli.machine import Machine
 from wildact.cli.quiet_run import run_quietly
 from wildact.cli.terminal import count, say, say_rejected
+from wildact.core.clip import Clip
 from wildact.core.errors import WildactError
+from wildact.dataset.ids import folder_name
+from wildact.dataset.media import as_text
 from wildact.model.rejections import rejected_table
 from wildact.settings.config import load_config
 from wildact.storage.artifact import Artifact, read_artifact, stored_key
@@ -30,9 +33,9 @@ def predict(options: dict[str, Any], out: Path, draw: bool, machine: Machine) ->
     spare_pandas()
     study = Study(load_config(options | {"results": str(out / PRIVATE / "work")}))
     [recipe] = study.recipes
-    for note in study.notes:
+    for note in study.notes(study.clips):
         say(note)
-    _check_replaceable(out, [Path(path) for path in study.paths])
+    _check_replaceable(out, [*study.paths, *(clip.source.video for clip in study.clips.values())])
     claim(study.results)
     folder = f"experiments/{recipe.name}"
     drawings = [f"{folder}/annotated/{name}.parquet" for name in study.clips if draw]
@@ -43,7 +46,8 @@ def predict(options: dict[str, Any], out: Path, draw: bool, machine: Machine) ->
     if not predictions.num_rows and (out / "predictions.parquet").exists():
         say_rejected(info["rejected"])
         sys.exit(f"No clip was labelled, so the earlier results in {out} stay as they were.")
-    tables = predictions, evidence, rejected_table(info["rejected"])
+    videos = {clip.id: clip.source.video for clip in study.clips.values()}
+    tables = predictions, evidence, rejected_table(info["rejected"], videos)
     for name, table in zip(_TABLES, tables, strict=True):
         _write(out / name, table)
     drawn = [name for name, clip in study.clips.items() if draw and clip.id not in info["rejected"]]
@@ -54,19 +58,31 @@ def predict(options: dict[str, Any], out: Path, draw: bool, machine: Machine) ->
         for path in list(study.results.glob(f"clips/**/{pattern}")):
             path.unlink()
 
-    rows = predictions.select(["clip", "probability", "predicted"]).to_pylist()
-    width = min(max((len(row["clip"]) for row in rows), default=0), 40)
-    for row in rows:
-        say(f"{row['clip']:<{width}}  {row['probability']:.2f}  {row['predicted']}")
+    rows = predictions.to_pylist()
+    names = [_name(study.clips[folder_name(row["clip"])]) for row in rows]
+    width = min(max(map(len, names), default=0), 60)
+    for name, row in zip(names, rows, strict=True):
+        say(f"{name:<{width}}  {row['probability']:.2f}  {row['predicted']}")
     say(f"Labelled {count(len(rows), 'clip')}: {out / 'predictions.csv'}")
     say_rejected(info["rejected"], out / "rejected.csv")
     if not rows:
         sys.exit(1)
 
 
-def _check_replaceable(out: Path, inputs: list[Path]) -> None:
+def _name(clip: Clip) -> str:
+    """Its file, unless it is only a part of that."""
+    if clip.source.start or clip.source.end:
+        return clip.id
+    return as_text(clip.source.video.removeprefix(f"{Path.cwd()}/"))
+
+
+def _check_replaceable(out: Path, inputs: list[str]) -> None:
     """Only tables that this command wrote may be replaced, and only if nobody has changed them."""
-    given = {path.resolve() for path in inputs}
+    given = {Path(path).resolve() for path in inputs}
+    if drawn := given & {path.resolve() for path in out.glob(f"annotated/*{_DRAWN}")}:
+        raise WildactError(
+            f"{min(drawn)} is the input, and would be replaced: choose another --out"
+        )
     for name in _TABLES:
         table, sheet = out / f"{name}.parquet", out / f"{name}.csv"
         ours = stored_key(table) == ""

@@ -5,6 +5,7 @@ In this process, so that killing the command frees the results folder and ends i
 
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -147,5 +148,5 @@ def _cause(exit_code: object, log: Path) -> str:
     for line in lines:
         if line.startswith("error: "):
             return line.removeprefix("error: ")
-    faults = [line.strip() for line in lines if "Error: " in line or "Errno" in line]
+    faults = [line.strip() for line in lines if re.search("Error(: |$)|Errno", line)]
     return f"a job failed{': ' + faults[0] if faults else ''}. See {log}; the same command resumes"

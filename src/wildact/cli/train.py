@@ -49,8 +49,10 @@ def train(
         study.results / "experiments" / study.recipes[0].name / TOP_MODEL, study.results / TOP_MODEL
     )
     for path in sorted(set(study.results.glob("outdated/*")) - earlier):
-        say(f"Made from other data or settings, and so moved: {out / 'outdated' / path.name}")
-    for note in read_header(study.results / "spans.parquet").info["notes"]:
+        say(f"No longer current, and so moved: {out / 'outdated' / path.name}")
+    noted = ["spans.parquet", *(f"experiments/{r.name}/predictions.parquet" for r in study.recipes)]
+    notes = (note for name in noted for note in read_header(study.results / name).info["notes"])
+    for note in dict.fromkeys(notes):
         say(note)
     rejected, _ = read_artifact(study.results / "rejected.parquet")
     say_rejected(
@@ -59,7 +61,8 @@ def train(
     for recipe in study.recipes:
         say(f"{recipe.name}: {_score(study, recipe.name)}")
     say(f"Report: {out / 'report.html'}")
-    say(f"Model:  {out / TOP_MODEL}")
+    which = f" ({study.recipes[0].name})" if len(study.recipes) > 1 else ""
+    say(f"Model:  {out / TOP_MODEL}{which}")
 
 
 def _read_overrides(configfile: Path | None) -> dict[str, Any]:
@@ -91,7 +94,7 @@ def _findings(study: Study) -> Iterator[str]:
         yield f"  {count(others[None], 'clip')} without a label, to predict"
     if unreadable := [c.id for name, c in study.clips.items() if study.glance(name).stereo is None]:
         yield f"Cannot be read, and will be left out: {', '.join(unreadable[:10])}"
-    yield from study.notes
+    yield from study.notes(study.clips)
     folds = len(study.folds) - 1
     method = f", scored by {folds}-fold cross-validation by group" if folds > 1 else ""
     yield f"Training {', '.join(recipe.name for recipe in study.recipes)}{method}."
@@ -108,7 +111,7 @@ def _score(study: Study, experiment: str) -> str:
         read_artifact(study.results / "experiments" / experiment / "metrics.parquet")[0]
     )
     if ("accuracy", None) not in found:
-        return "no score, as no labelled clip was held out"
+        return "no score"
     accuracy = found["accuracy", None]
     scored, left_out = (int(found[name, None].value) for name in ("clips", "clips_left_out"))
     kind = "cross-validated clip" if len(study.folds) > 1 else "test clip"

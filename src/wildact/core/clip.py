@@ -1,10 +1,14 @@
 """One row of a data set, and what is known of its footage before any work."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, Self
 
 Layout = Literal["side-by-side", "half-side-by-side", "top-bottom", "half-top-bottom", "multiview"]
 Split = Literal["train", "test"]
+
+# People round times up, so an `end` this little past the last frame is no mistake.
+END_SLACK_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Clip:
     focal_px: float | None = None
     calibration: str | None = None
     origin: str = field(default="", compare=False)  # for messages, such as "clips.csv, row 5"
+    has_group: bool = field(default=False, compare=False)  # or else its group is its video
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        fields: dict[str, Any] = {**row, "source": Source(**row["source"])}
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,7 @@ class Glance:
 
     `stereo` is None if it cannot be read. The size is one view's, as shown. `rate` is None for
     pictures, which have none. Where `seekable`, a part can be read without all that lies before.
+    `guesses` name what the file leaves open: its "rate", or the "shape" of its packed views.
     """
 
     stereo: bool | None = None
@@ -47,3 +58,4 @@ class Glance:
     frames: int = 1
     rate: float | None = None
     seekable: bool = False
+    guesses: Sequence[str] = ()

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from wildact.core.errors import WildactError
 from wildact.dataset.table import Row
+from wildact.dataset.workbook import IN_DOUBT
 
 # How R, pandas, Excel and people leave a cell empty. An id, label or group may be any of these.
 _NOTHING = {"na", "n/a", "#n/a", "<na>", "nan", "none", "null", "-"}
@@ -83,6 +84,12 @@ def check_decimal_marks(rows: Sequence[Row], columns: Sequence[str]) -> None:
 def seconds(row: Row, column: str) -> float | None:
     if (cell := optional(row, column)) is None:
         return None
+    if cell.endswith(IN_DOUBT):
+        fail(
+            row,
+            f"`{column}` is {cell.removesuffix(IN_DOUBT)}, which the spreadsheet stored as hours "
+            "and minutes, and may mean minutes and seconds: type it in seconds, or as text",
+        )
     if clock := _CLOCK.fullmatch(cell):
         return round(int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + _decimal(clock[3]), 6)
     if not 0 <= (value := _decimal(cell)) < math.inf:

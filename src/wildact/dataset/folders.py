@@ -1,5 +1,6 @@
 """Clips found on disk: class folders, and loose files."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,9 +10,17 @@ from natsort import natsorted
 from wildact.core.clip import Clip, Source, Split
 from wildact.core.errors import WildactError
 from wildact.dataset.ids import IdMaker
-from wildact.dataset.media import as_text, entries, is_still, is_video
+from wildact.dataset.leakage import some
+from wildact.dataset.media import as_text, entries, is_stack, is_still, is_video
 
-RESULTS_MARK = ".wildact"
+# Beside a run's private folder, these hold its own pictures and videos.
+_RUN_MARK, _RESULTS = ".wildact/jobs", {"clips", "demo", "experiments", "outdated", "report"}
+_DRAWN = re.compile(r".*/annotated/[^/]*\.evidence\.mp4")
+_NO_FOOTAGE = re.compile(
+    r"\.(boris|css|csv|db|docx?|eaf|h5|hdf5|html|ini|json|log|md|npy|npz|ods|parquet|pdf|pickle|pkl"
+    r"|py|sh|slp|srt|svg|thm|tsv|txt|wav|wildact|xls[bmx]?|xml|xmp|ya?ml)$|^(license|readme)$",
+    re.IGNORECASE,
+)
 _SPLITS: dict[str, Split] = {"train": "train", "test": "test"}
 _VALIDATION = {"val", "valid", "validation", "dev"}
 _EYE = re.compile(r"(.*_|)(left|right|depth)(\.\w+|)", re.IGNORECASE)
@@ -23,12 +32,17 @@ def read_folder(root: Path, ids: IdMaker, notes: list[str]) -> list[Clip] | None
 
     None if `root` is itself a folder of frames.
     """
-    found = _footage(root, ())
+    skipped: list[Path] = []
+    found = _footage(root, (), skipped)
     if not found:
         raise WildactError(f"{as_text(str(root))} holds no video and no folder of frames")
     if found == [root]:
         return None
     sources = _paired(found)
+    used = {path for source in sources for path in (source.video, source.right)}
+    if skipped := skipped + [path for path in found if str(path) not in used]:
+        names = (as_text(str(path.relative_to(root))) for path in skipped)
+        notes.append(f"These are not read as clips; a sheet can list any that are: {some(names)}.")
     places = [Path(source.video).relative_to(root).parts for source in sources]
     tops = {parts[0] for parts in places if len(parts) > 1}
     divided = _is_divided({top.lower() for top in tops})
@@ -65,25 +79,47 @@ def _is_divided(tops: set[str]) -> bool:
     )
 
 
-def _footage(folder: Path, ancestors: tuple[Path, ...]) -> list[Path]:
-    """Video files and frame folders, in natural order."""
+def _footage(folder: Path, ancestors: tuple[Path, ...], skipped: list[Path]) -> list[Path]:
+    """Videos, stacks and frame folders, in natural order. Adds to `skipped` what might be more."""
     try:
-        real = folder.resolve()
-        if real in ancestors or (ancestors and (folder / RESULTS_MARK).exists()):
+        if (real := folder.resolve()) in ancestors:
             return []
-        listing = entries(folder)
+        listing = natsorted(sorted(_users_entries(folder), key=_name), key=_name)
     except OSError as error:
         raise WildactError(f"{as_text(str(folder))} cannot be read: {error.strerror}") from None
-    inner = [entry for entry in listing if entry.is_dir() or is_video(entry.name)]
+    pictures = [entry.path for entry in listing if is_still(entry.name) and not entry.is_dir()]
+    # Opening every frame of every clip would take long, so a long series is judged by its ends.
+    probed = pictures if len(pictures) < _FEW_PICTURES else [pictures[0], pictures[-1]]
+    stacks = set(filter(is_stack, pictures)) if any(map(is_stack, probed)) else set()
     found: list[Path] = []
-    for entry in natsorted(sorted(inner, key=lambda e: e.name), key=lambda e: e.name):
+    for entry in listing:
         path = Path(entry.path)
-        found += _footage(path, (*ancestors, real)) if entry.is_dir() else [path]
-    pictures = sum(is_still(entry.name) for entry in listing)
-    has_video = any(is_video(path.name) for path in found)
-    if found and (has_video or pictures < max(_FEW_PICTURES, len(found) + 1)):
-        return found
-    return [folder] if pictures else []
+        if entry.is_dir():
+            found += _footage(path, (*ancestors, real), skipped)
+        elif is_video(entry.name) or entry.path in stacks:
+            found.append(path)
+        elif not path.suffix and not path.exists():
+            raise WildactError(f"{as_text(entry.path)} is a link to something that is not there")
+        elif not (is_still(entry.name) or _NO_FOOTAGE.search(entry.name)):
+            skipped.append(path)
+    frames = len(pictures) - len(stacks)
+    has_video = any(not path.is_dir() for path in found)
+    if frames and not (found and (has_video or frames < max(_FEW_PICTURES, len(found) + 1))):
+        skipped += found
+        return [folder]
+    if frames >= _FEW_PICTURES:
+        skipped.append(folder / "*")
+    return found
+
+
+def _users_entries(folder: Path) -> list[os.DirEntry[str]]:
+    """Nothing that wildact has written here is part of the data set."""
+    ours = _RESULTS if (folder / _RUN_MARK).exists() else ()
+    return [e for e in entries(folder) if e.name not in ours and not _DRAWN.fullmatch(e.path)]
+
+
+def _name(entry: os.DirEntry[str]) -> str:
+    return entry.name
 
 
 def _paired(paths: Iterable[Path]) -> list[Source]:

@@ -9,7 +9,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from wildact.core.clip import Clip
-from wildact.dataset.copies import originals
+from wildact.core.errors import WildactError
+from wildact.dataset.equal_files import originals
 
 _TOUCHING_S = 0.001  # one clip may end where the next starts
 
@@ -27,31 +28,53 @@ def separate(clips: Sequence[Clip], notes: list[str]) -> tuple[list[Clip], dict[
     Clips without a label are neither trained on nor scored, so they change nothing.
     """
     shared = _shared_footage([clip for clip in clips if clip.label is not None])
-    left_out = {
-        training.id: f"shares footage with the test clip {test.id}, so it is not trained on"
-        for uses in shared
-        for training, test in _across_the_split(uses)
-    }
-    kept = [clip for clip in clips if clip.id not in left_out]
-    overlaps = [
-        pair
-        for uses in shared
-        for pair in _overlapping([use for use in uses if use.clip.id not in left_out])
-        if pair[0].group != pair[1].group
-    ]
-    if left_out:
-        notes.append(
-            f"Left out of training, because test clips have the same footage: {some(left_out)}."
-        )
-    if overlaps:
-        pairs = (f"{first.id} and {second.id}" for first, second in overlaps)
-        notes.append(f"These share footage, so their groups count as one: {some(pairs)}.")
-    merged = _merge_groups(overlaps)
+    for uses in shared:
+        _check_one_label(uses)
+    leaks = {training.id: test.id for uses in shared for training, test in _across_the_split(uses)}
+    rest = ([use for use in uses if use.clip.id not in leaks] for uses in shared)
+    kept, left_out = _keep_apart(
+        clips, leaks, [p for uses in rest for p in _overlapping(uses)], notes
+    )
     if divided := _divided_groups(kept):
         notes.append(
             f"{len(divided)} groups have clips in both train and test, which may flatter the "
             f"score: {some(divided)}."
         )
+    return kept, left_out
+
+
+def separate_copies(
+    clips: Sequence[Clip], copies: Sequence[tuple[Clip, Clip]], notes: list[str]
+) -> tuple[list[Clip], dict[str, str]]:
+    """The same, for pairs that were found by their pictures. A copy of a copy is one too."""
+    family = _roots((first.id, second.id) for first, second in copies)
+    related = [clip for clip in clips if clip.id in family]
+    tests = {family[clip.id]: clip.id for clip in related if clip.split == "test"}
+    leaks = {
+        c.id: tests[family[c.id]] for c in related if c.split == "train" and family[c.id] in tests
+    }
+    rest = [pair for pair in copies if pair[0].id not in leaks and pair[1].id not in leaks]
+    return _keep_apart(clips, leaks, rest, notes)
+
+
+def _keep_apart(
+    clips: Sequence[Clip], leaks: dict[str, str], pairs: list[tuple[Clip, Clip]], notes: list[str]
+) -> tuple[list[Clip], dict[str, str]]:
+    """`leaks` has the test clip that each training clip shares footage with; `pairs` the others."""
+    left_out = {
+        clip: f"shares footage with the test clip {test}, so it is not trained on"
+        for clip, test in leaks.items()
+    }
+    kept = [clip for clip in clips if clip.id not in left_out]
+    overlaps = [(first, second) for first, second in pairs if first.group != second.group]
+    if left_out:
+        notes.append(
+            f"Left out of training, because test clips have the same footage: {some(left_out)}."
+        )
+    if overlaps:
+        named = (f"{first.id} and {second.id}" for first, second in overlaps)
+        notes.append(f"These share footage, so their groups count as one: {some(named)}.")
+    merged = _roots((first.group, second.group) for first, second in overlaps)
     return [replace(c, group=merged[c.group]) if c.group in merged else c for c in kept], left_out
 
 
@@ -78,6 +101,16 @@ def _shared_footage(clips: Sequence[Clip]) -> list[list[_Use]]:
     ]
 
 
+def _check_one_label(uses: Sequence[_Use]) -> None:
+    seen: dict[tuple[float, float], Clip] = {}
+    for start, end, clip in uses:
+        if (first := seen.setdefault((start, end), clip)).label != clip.label:
+            raise WildactError(
+                f"{clip.origin}: the very same footage is {clip.label!r} here and {first.label!r} "
+                f"in {first.origin}: give each its `start` and `end`, or remove one"
+            )
+
+
 def _across_the_split(uses: Sequence[_Use]) -> Iterator[tuple[Clip, Clip]]:
     tests = [use for use in uses if use.clip.split == "test"]
     starts = [use.start for use in tests]
@@ -101,7 +134,8 @@ def _later(first: _Use, second: _Use) -> _Use:
     return second if second.end > first.end else first
 
 
-def _merge_groups(pairs: Iterable[tuple[Clip, Clip]]) -> dict[str, str]:
+def _roots(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For each name, the least of all that a chain of pairs joins it to."""
     parent: dict[str, str] = {}
 
     def root(group: str) -> str:
@@ -111,7 +145,7 @@ def _merge_groups(pairs: Iterable[tuple[Clip, Clip]]) -> dict[str, str]:
         return group
 
     for pair in pairs:
-        first, second = sorted(root(clip.group) for clip in pair)
+        first, second = sorted(map(root, pair))
         parent[second] = first
     return {group: root(group) for group in parent}
 

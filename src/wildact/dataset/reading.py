@@ -1,8 +1,9 @@
 """Turns what the user points at into one checked list of clips."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
 
@@ -15,6 +16,9 @@ from wildact.dataset.leakage import separate, some
 from wildact.dataset.media import as_text, is_sheet, is_still, is_video
 from wildact.dataset.sheet import read_sheet
 
+# A spreadsheet makes 7 or 7.0 of 07.
+_IDLE_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)|\.0$")
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -22,7 +26,8 @@ class Dataset:
 
     clips: list[Clip]
     notes: list[str]
-    left_out: dict[str, str]
+    left_out: dict[str, str] = field(default_factory=dict)
+    left_out_videos: dict[str, str] = field(default_factory=dict)
 
 
 def read_dataset(paths: Path | Sequence[Path], layout: Layout | None = None) -> Dataset:
@@ -32,9 +37,12 @@ def read_dataset(paths: Path | Sequence[Path], layout: Layout | None = None) -> 
     """
     notes: list[str] = []
     clips = _settle_splits(read_clips(paths, layout, notes), notes)
-    _check_labels(clips)
+    labelled = [clip for clip in clips if clip.label is not None]
+    _check_spellings(labelled, "label", lambda label: label)
+    _check_groups(labelled)
     kept, left_out = separate(clips, notes)
-    return Dataset(kept, notes, left_out)
+    videos = {clip.id: clip.source.video for clip in clips if clip.id in left_out}
+    return Dataset(kept, notes, left_out, videos)
 
 
 def read_clips(paths: Path | Sequence[Path], layout: Layout | None, notes: list[str]) -> list[Clip]:
@@ -82,16 +90,28 @@ def _check_ids(clips: Sequence[Clip]) -> None:
             )
 
 
-def _check_labels(clips: Sequence[Clip]) -> None:
+def _check_spellings(clips: Sequence[Clip], column: str, simplify: Callable[[str], str]) -> None:
     seen: dict[str, Clip] = {}
     for clip in clips:
-        if clip.label is not None:
-            first = seen.setdefault("".join(clip.label.casefold().split()), clip)
-            if first.label != clip.label:
-                raise WildactError(
-                    f"{clip.origin}: the label {clip.label!r} differs only in case or spacing "
-                    f"from {first.label!r} in {first.origin}: spell them alike"
-                )
+        name = getattr(clip, column)
+        first = seen.setdefault("".join(simplify(name).casefold().split()), clip)
+        if (usual := getattr(first, column)) != name:
+            zeros = "" if column == "label" else " or zeros"
+            raise WildactError(
+                f"{clip.origin}: the {column} {name!r} differs only in case or spacing{zeros} "
+                f"from {usual!r} in {first.origin}: spell them alike"
+            )
+
+
+def _check_groups(labelled: Sequence[Clip]) -> None:
+    """One person under two groups would be on both sides of a score."""
+    given = [clip for clip in labelled if clip.has_group]
+    _check_spellings(given, "group", lambda group: _IDLE_ZEROS.sub("", group))
+    if given and (blank := next((clip for clip in labelled if not clip.has_group), None)):
+        raise WildactError(
+            f"{blank.origin}: `group` is empty, but {given[0].origin} has one, so this clip might "
+            "be of any group: fill it in for every labelled clip"
+        )
 
 
 def _settle_splits(clips: list[Clip], notes: list[str]) -> list[Clip]:

@@ -12,6 +12,7 @@ from typing import cast, get_args
 from wildact.core.clip import Clip, Layout, Source, Split
 from wildact.dataset import cells
 from wildact.dataset.folders import right_of
+from wildact.dataset.headings import TIME_COLUMNS, check_time_columns, read_times, with_usual_times
 from wildact.dataset.ids import IdMaker
 from wildact.dataset.media import as_text
 from wildact.dataset.table import Row, Sheet, read_table
@@ -21,6 +22,12 @@ _COLUMNS = (
     *("video", "right", "layout", "clip", "label", "split", "group"),
     *("start", "end", "fps", "focal_px", "calibration"),
 )
+_SYNONYMS = {
+    "label": ("class", "action", "behavio"),
+    "split": ("subset", "partition", "fold"),
+    "group": ("actor", "animal", "individual", "participant", "person", "subject"),
+    "fps": ("frame_rate", "framerate"),
+}
 _LAYOUTS, _SPLITS = get_args(Layout), get_args(Split)
 _FPS_RANGE = 0.001, 1_000_000
 _FOCAL_RANGE = 20, 1_000_000
@@ -28,22 +35,25 @@ _ADDRESS = re.compile(r"[A-Za-z][\w+.-]+://")
 
 
 def read_sheet(path: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
-    table = read_table(path, _COLUMNS, ["video"], MAX_ROWS)
+    table = read_table(path, [*_COLUMNS, *TIME_COLUMNS], ["video"], MAX_ROWS, with_usual_times)
+    check_time_columns(table.header, as_text(path.name))
     rows = list(table.rows)
     cells.check_decimal_marks(rows, ["start", "end", "fps"])
     folder = str(path.parent.resolve())
-    clips = [_clip(row, folder, ids) for row in rows]
-    for doubts in (_lookalike_columns(table), _spaced_labels(rows), _lone_left_views(table, clips)):
+    clips = [_clip(row, table.header, folder, ids) for row in rows]
+    notes += _lookalike_columns(table)
+    for doubts in (_spaced_labels(rows), _lone_left_views(table, clips)):
         notes += islice(doubts, 1)
     return clips
 
 
 def _lookalike_columns(table: Sheet) -> Iterator[str]:
-    """Such as `labels` or `start (s)`, where the sheet lacks the column that was meant."""
-    unknown = [name for name in table.header if name not in _COLUMNS]
-    for column in _COLUMNS:
+    """Such as `labels` or `animal`, where the sheet lacks the column that may have been meant."""
+    unknown = [name for name in table.header if name not in (*_COLUMNS, *TIME_COLUMNS)]
+    present = {name.partition("_")[0] if name in TIME_COLUMNS else name for name in table.header}
+    for column in (column for column in _COLUMNS if column not in present):
         for name in unknown:
-            if column not in table.header and name.startswith(column):
+            if name.startswith((column, *_SYNONYMS.get(column, ()))):
                 yield f"The column `{name}` is ignored. If it is meant as `{column}`, rename it."
 
 
@@ -65,24 +75,23 @@ def _lone_left_views(table: Sheet, clips: Sequence[Clip]) -> Iterator[str]:
             yield f"Only left views are read. To use {as_text(right.name)} too, add `right`."
 
 
-def _clip(row: Row, folder: str, ids: IdMaker) -> Clip:
+def _clip(row: Row, header: Sequence[str], folder: str, ids: IdMaker) -> Clip:
     if "video" not in row.cells:
         cells.fail(row, "`video` is empty: name the file, or delete the row")
     typed = row.cells["video"].strip()
+    start, end = read_times(row, header)
     source = Source(
         video=_locate(row, typed, folder),
         right=_optional_path(row, "right", folder),
         layout=cast(Layout | None, cells.choice(row, "layout", _LAYOUTS)),
-        start=cells.seconds(row, "start"),
-        end=cells.seconds(row, "end"),
+        start=start,
+        end=end,
         fps=cells.number(row, "fps", *_FPS_RANGE),
     )
     if source.right and source.layout:
         cells.fail(row, "has both `right` and `layout`, which is for two views in one file")
     if source.right == source.video:
         cells.fail(row, "`right` is the same file as `video`: for two views in it, give `layout`")
-    if source.end is not None and source.end <= (source.start or 0):
-        cells.fail(row, f"`end` ({source.end:g} s) is not after `start` ({source.start or 0:g} s)")
     video = as_text(posixpath.normpath(typed.replace("\\", "/")))
     return Clip(
         id=cells.name(row, "clip") or ids.make(video, source.start, source.end),
@@ -93,6 +102,7 @@ def _clip(row: Row, folder: str, ids: IdMaker) -> Clip:
         focal_px=cells.number(row, "focal_px", *_FOCAL_RANGE),
         calibration=_optional_path(row, "calibration", folder),
         origin=row.place,
+        has_group="group" in row.cells,
     )
 
 

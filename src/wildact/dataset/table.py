@@ -1,26 +1,26 @@
 """Rows of a CSV, TSV or workbook, found under their header wherever a spreadsheet put it."""
 
 import csv
-import datetime
 import io
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import charset_normalizer
-import python_calamine
 
 from wildact.core.errors import WildactError
+from wildact.dataset import workbook
 from wildact.dataset.media import as_text
 
 MAX_BYTES = 200_000_000
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DELIMITERS = ",;\t|"
+_COLUMNS_NAMED = 12
 _HEADER_WITHIN = 50  # rows
 
 Cells = Sequence[str]
+Rename = Callable[[list[str]], list[str]]
 
 
 class Row(NamedTuple):
@@ -38,18 +38,23 @@ class Sheet(NamedTuple):
 
 
 def read_table(
-    path: Path, columns: Collection[str], required: Collection[str], max_rows: int
+    path: Path,
+    columns: Collection[str],
+    required: Collection[str],
+    max_rows: int,
+    rename: Rename = list,
 ) -> Sheet:
+    """`rename` gives a header's columns their usual names."""
     name = as_text(path.name)
     data = _read_bytes(path, name)
-    read = _worksheets if data.startswith(_WORKBOOK_MAGIC) else _splittings
-    candidates = [_Candidate(rows, columns) for rows in read(data, name)]
+    read = workbook.worksheets if data.startswith(workbook.MAGIC) else _splittings
+    candidates = [_Candidate(iter(rows), columns, rename) for rows in read(data, name)]
     best = max(candidates, key=lambda candidate: candidate.fit(required), default=None)
     if best is None or not set(required) <= set(best.header):
         missing = [column for column in required if best is None or column not in best.header]
         raise WildactError(
             f"{name} has no column named {', '.join(f'`{column}`' for column in missing)}: "
-            f"its header should name some of {', '.join(columns)}"
+            f"its header should name some of {', '.join(list(columns)[:_COLUMNS_NAMED])}"
         )
     return Sheet(best.header, _limited(best.rows(name), max_rows, name))
 
@@ -63,13 +68,16 @@ def _limited(rows: Iterator[Row], most: int, name: str) -> Iterator[Row]:
 class _Candidate:
     """One worksheet, or one way to split the text, with the row most like a header."""
 
-    def __init__(self, rows: Iterator[Cells | csv.Error], columns: Collection[str]) -> None:
+    def __init__(
+        self, rows: Iterator[Cells | csv.Error], columns: Collection[str], rename: Rename
+    ) -> None:
         head = list(islice(rows, _HEADER_WITHIN))
-        names = [[] if isinstance(row, csv.Error) else list(map(_key, row)) for row in head] or [[]]
+        keys = [[] if isinstance(row, csv.Error) else list(map(_key, row)) for row in head] or [[]]
+        names = list(map(rename, keys))
         self._columns = set(columns)
         self._above = max(range(len(names)), key=lambda n: len(self._columns & set(names[n])))
         self._below = chain(head[self._above + 1 :], rows)
-        self.header = names[self._above]
+        self.header, self._as_typed = names[self._above], keys[self._above]
 
     def fit(self, required: Collection[str]) -> tuple[bool, int]:
         return set(required) <= set(self.header), len(self._columns & set(self.header))
@@ -78,7 +86,11 @@ class _Candidate:
         known = [(n, column) for n, column in enumerate(self.header) if column in self._columns]
         for _, column in known:
             if self.header.count(column) > 1:
-                raise WildactError(f"{name}, row {self._above + 1}: two columns are `{column}`")
+                typed = {self._as_typed[n]: n for n, other in known if other == column}
+                raise WildactError(
+                    f"{name}, row {self._above + 1}: two columns are `{column}` "
+                    f"({', '.join(typed)}): rename one"
+                )
         for number, row in enumerate(self._below, self._above + 2):
             place = f"{name}, row {number}"
             if isinstance(row, csv.Error):
@@ -90,7 +102,7 @@ class _Candidate:
                 )
             cells = {column: row[n] for n, column in known if n < len(row) and row[n].strip()}
             # Sheets that were pasted together repeat their header.
-            if any(_key(text) != column for column, text in cells.items()):
+            if any(_key(row[n]) != self._as_typed[n] for n, column in known if column in cells):
                 yield Row(place, cells)
 
 
@@ -130,33 +142,3 @@ def _split(text: str, delimiter: str) -> Iterator[Cells | csv.Error]:
             return
         except csv.Error as error:
             yield error
-
-
-def _worksheets(data: bytes, name: str) -> Iterable[Iterator[Cells | csv.Error]]:
-    try:
-        book = python_calamine.load_workbook(io.BytesIO(data))
-        titles = book.sheet_names
-        sheets = [_worksheet(book.get_sheet_by_name(t, load_merged_cells=True)) for t in titles]
-    except (python_calamine.CalamineError, OSError) as error:
-        raise WildactError(
-            f"{name} cannot be read as a workbook ({error}): save it again, as xlsx or CSV"
-        ) from None
-    return [(list(map(_cell_text, row)) for row in rows) for rows in sheets]
-
-
-def _worksheet(sheet: python_calamine.CalamineSheet) -> list[list[Any]]:
-    """A cell that is merged down several rows, as a label often is, holds for each of them."""
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
-        for row in rows[top + 1 : bottom + 1]:
-            row[column : column + 1] = rows[top][column : column + 1]
-    return rows
-
-
-def _cell_text(value: object) -> str:
-    """Excel keeps whole numbers as floats, and makes a time of day of `00:01:30`."""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime.timedelta):
-        return str(value.total_seconds())
-    return str(value)

@@ -7,7 +7,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from wildact.core.clip import Clip, Source, Split
-from wildact.dataset.media import entries, frame_files, is_video
+from wildact.dataset.media import entries, is_still, is_video
 from wildact.dataset.table import Row
 
 _FPS = 10
@@ -52,7 +52,8 @@ def read_clips(root: Path) -> list[Clip]:
 def box_rows(root: Path) -> Iterator[Row]:
     """The `gt` files, one to a frame, as the rows of a boxes sheet."""
     for clip_id, take in _takes(root):
-        pictures = {Path(file).stem: n for n, file in enumerate(frame_files(str(take)))}
+        names = natsorted(entry.name for entry in entries(take) if is_still(entry.name))
+        pictures = {Path(name).stem: number for number, name in enumerate(names)}
         for rank, file in enumerate(natsorted(take.glob("gt/[!.]*.tif.txt"))):
             frame = pictures.get(file.name.removesuffix(".tif.txt"), rank)
             for line in file.read_text(encoding="latin-1").splitlines():

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-# Fewer groups say too little about their own spread, and single clips are resampled instead.
-MIN_GROUPS = 4
+# One group says nothing about the spread between groups, so single clips are resampled instead.
+MIN_GROUPS = 2
 _Z = 1.959964
 # A standard error from 200 resamples is good to 5%; small sets can afford more.
 _RESAMPLES, _MANY_CLIPS, _RESAMPLES_OF_MANY = 1000, 1000, 200

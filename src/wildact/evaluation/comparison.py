@@ -44,7 +44,7 @@ def paired_differences(
         return overall, effective_clips(outcomes.counts)
 
     scored = {
-        name: frozenset(table["clip"].filter(table["label"].is_valid()).to_pylist())
+        name: frozenset(table["clip"].filter(table["scored"]).to_pylist())
         for name, table in predictions.items()
     }
     differences = []

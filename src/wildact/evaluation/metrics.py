@@ -23,7 +23,7 @@ def evaluate(
     left_out: int,
     seed: int,
 ) -> pa.Table:
-    """Score the labelled rows. Without any, the table holds the counts alone.
+    """Score the rows that are `scored`. Without any, the table holds the counts alone.
 
     A label that the model does not know scores 0. A class with no labelled clip has no score,
     and is left out of the means. `left_out` is the number of test clips that were rejected.

@@ -1,4 +1,4 @@
-"""The labelled rows of a table of predictions, as arrays."""
+"""The scored rows of a table of predictions, as arrays."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from wildact.storage.results import SCORE_PREFIX, scored_classes
 
 @dataclass(frozen=True)
 class Outcomes:
-    """N labelled clips, in the order of their ids, and C classes: the model's, then any others.
+    """N scored clips, in the order of their ids, and C classes: the model's, then any others.
 
     labels, predicted: (N,) indices into `classes`.
     scores: (N, C); minus infinity where the model did not know the class.
@@ -32,10 +32,11 @@ class Outcomes:
     def of(cls, predictions: pa.Table, only: Collection[str] | None = None) -> Self:
         """Sorting by id makes every figure independent of the order of the rows."""
         ids, labels = predictions["clip"].to_pylist(), predictions["label"].to_pylist()
+        scored = predictions["scored"].to_pylist()
         rows = [
             row
             for row in sorted(range(len(ids)), key=ids.__getitem__)
-            if labels[row] is not None and (only is None or ids[row] in only)
+            if scored[row] and (only is None or ids[row] in only)
         ]
         known = scored_classes(predictions.schema)
         classes = known + sorted({labels[row] for row in rows} - set(known))

@@ -7,8 +7,9 @@ then votes once, and every descriptor that covers a cell reads the same histogra
 from itertools import product
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from wildact.core.jit import compiled
 
 SUB_BLOCKS = 3  # along each side of a cell
 # Added to a cell's norm, in grey levels per sub-block, so that noise is not raised to unit length.
@@ -70,7 +71,7 @@ def store_cells(
     return stored, motion
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _store(cells: NDArray, still_weight: np.float32, stored: NDArray, motion: NDArray) -> None:
     for t in range(cells.shape[0]):
         for row in range(cells.shape[1]):
@@ -88,7 +89,7 @@ def _store(cells: NDArray, still_weight: np.float32, stored: NDArray, motion: ND
                 motion[row, column] += moving_squares * gain * gain
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _fill_cells(before: NDArray, after: NDArray, time_weight: np.float32, cells: NDArray) -> None:
     # A row of sub-blocks at a time, x innermost, so that the loops are vectorised.
     width = before.shape[1] - 1
@@ -108,7 +109,7 @@ def _fill_cells(before: NDArray, after: NDArray, time_weight: np.float32, cells:
                 cells[row, column, face] = total / np.float32(SUB_BLOCKS**2)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _row_gradients(before: NDArray, after: NDArray, time_weight: np.float32, out: NDArray) -> None:
     """Rows 0 to 2: the mean gradient between each sub-block's eight corners. Row 3: its length."""
     top, bottom, next_top, next_bottom = before[0], before[1], after[0], after[1]
@@ -123,7 +124,7 @@ def _row_gradients(before: NDArray, after: NDArray, time_weight: np.float32, out
         out[3, x] = np.sqrt(out[0, x] * out[0, x] + out[1, x] * out[1, x] + out[2, x] * out[2, x])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _add_votes(gradient: NDArray, excess: NDArray, votes: NDArray) -> None:
     """Share each gradient's length among the faces, by how far its cosine passes the threshold."""
     along_x, along_y, along_t = gradient[0], gradient[1], gradient[2]

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.extras import require_networks
 from wildact.core.features import LocalFeatures
-from wildact.networks.extra import require
-from wildact.networks.windows import spread_frames
 from wildact.settings.stages import NetworkSettings, PeopleSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
+from wildact.video.sampling import spread_frames
 from wildact.video.viewport import Viewport, viewport
 
 # Enough to fill the network's input with an actor who is a third of the picture's height.
@@ -25,7 +25,7 @@ def describe(
     footage: Footage, working: WorkingSettings, settings: NetworkSettings, people: PeopleSettings
 ) -> Iterator[LocalFeatures]:
     """For each window, a feature of the whole picture and one of the actor, each at its centre."""
-    require()
+    require_networks()
     from wildact.networks.embedder import load_embedder
 
     embed = load_embedder(settings)

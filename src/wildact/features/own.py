@@ -1,5 +1,6 @@
 """A user's own descriptors: a Parquet file for each clip, with `frame`, `x`, `y` and `vector`."""
 
+import errno
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def read_own_features(path: Path, frames: range | None = None) -> Iterator[Local
     except MemoryError:
         raise
     except (pa.ArrowException, OSError) as error:
+        if getattr(error, "errno", None) not in (None, errno.EACCES):
+            raise
         raise ClipRejected(f"{path} cannot be read as local features: {error}") from error
 
 

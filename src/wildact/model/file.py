@@ -50,11 +50,13 @@ def read_model(path: Path | str) -> Model:
 
 
 def _from_format_1(model: Model) -> None:
-    """It described a clip in one piece, and its `position` covered the time in the clip too."""
+    """It took a clip in one piece, its `position` covered time, and pixels ran from 0 to 1."""
     model.settings["chunk_seconds"] = None
+    for section in model.settings.keys() & {"network", "people"}:
+        model.settings[section] |= {"revision": None, "digest": None, "rescale": False}
     fitted = [codebook["fitted"] for codebook in model.codebooks.values()]
     for settings in (*model.settings["encodings"].values(), *(each["settings"] for each in fitted)):
-        settings |= {"clip_time": settings["position"], "bin_seconds": None}
+        settings |= {"clip_time": settings["position"], "bin_seconds": None, "trend": 0}
     for projection in (part["projection"] for each in fitted for part in each["channels"]):
         projection["clip_time"] = projection["position"]
 

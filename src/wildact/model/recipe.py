@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from wildact.core.errors import WildactError
+from wildact.core.extras import require_networks, require_poselib
 from wildact.model.kinds import CANDIDATES, FEATURES, LATENT_METHODS, Kind
-from wildact.networks.extra import require
 from wildact.settings.config import Config, HeadSettings, suggestion
 
 _STEREO_SECTIONS = ("seed", "calibration", "scene_flow", "interest_points")
@@ -78,7 +78,9 @@ class Recipe:
 
     def check_installed(self) -> None:
         if any(kind.pretrained for kind in self.kinds):
-            require()
+            require_networks()
+        if self.stereo:
+            require_poselib()
 
 
 def _unique(names: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TypeVar
 import pyarrow as pa
 
 from wildact.core.errors import ClipRejected, WildactError
+from wildact.dataset.media import as_text
 from wildact.storage.results import REJECTED
 
 Given = TypeVar("Given")
@@ -47,8 +48,9 @@ def check_classes(labels: Mapping[str, str], rejected: Mapping[str, str], need_a
         raise WildactError(f"the class '{lost[0]}' has no training clip left. {_examples(causes)}")
 
 
-def rejected_table(rejected: Mapping[str, str]) -> pa.Table:
-    return pa.table([list(rejected), list(rejected.values())], schema=REJECTED)
+def rejected_table(rejected: Mapping[str, str], videos: Mapping[str, str]) -> pa.Table:
+    paths = [as_text(videos[clip]) for clip in rejected]
+    return pa.table([list(rejected), list(rejected.values()), paths], schema=REJECTED)
 
 
 def _examples(rejected: Mapping[str, str]) -> str:

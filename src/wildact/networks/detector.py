@@ -15,7 +15,7 @@ from wildact.settings.stages import PeopleSettings
 class Detector:
     def __init__(self, settings: PeopleSettings) -> None:
         architecture = transformers.AutoModelForObjectDetection
-        self.network = load_network(settings.model, architecture, settings.precision)
+        self.network = load_network(settings, architecture)
         self.network.model.to(memory_format=torch.channels_last)
         names = self.network.model.config.id2label
         if unknown := set(settings.classes) - set(names.values()):

@@ -17,11 +17,11 @@ class Embedder:
     """It takes `frames` square pictures, `side` pixels wide."""
 
     def __init__(self, settings: NetworkSettings) -> None:
-        self.network = load_network(settings.model, transformers.AutoModel, settings.precision)
+        self.network = load_network(settings, transformers.AutoModel)
         config = self.network.model.config
         vision = getattr(config, "vision_config", config)
-        self._video = hasattr(vision, "num_frames")
-        self.frames: int = vision.num_frames if self._video else settings.frames
+        self._video = hasattr(vision, "num_frames") or hasattr(vision, "frames_per_clip")
+        self.frames: int = getattr(vision, "num_frames", settings.frames)
         self.side = _side(self.network.preprocessing)
 
     def __call__(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
@@ -37,7 +37,8 @@ class Embedder:
         visual = getattr(
             model, "get_video_features" if self._video else "get_image_features", model
         )
-        output = visual(pixel_values=pixels)
+        takes_videos = model.main_input_name == "pixel_values_videos"
+        output = visual(**{"pixel_values_videos" if takes_videos else "pixel_values": pixels})
         if output.get("pooler_output") is not None:
             return output.pooler_output
         return output.last_hidden_state.mean(dim=1)

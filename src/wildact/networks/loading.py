@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import transformers
 from numpy.typing import NDArray
 
 from wildact.core.errors import WildactError
-from wildact.settings.stages import Precision
+from wildact.settings.stages import Precision, PretrainedSettings
 
 
 @dataclass(frozen=True)
@@ -22,26 +23,31 @@ class Network:
 
     def pixels(self, pictures: NDArray[np.uint8]) -> Any:
         """(N, 3, H, W) input from (N, H, W, 3) RGB pictures."""
-        values = pictures / np.float32(255)
+        values = pictures / np.float32(1 / self.preprocessing.get("rescale_factor", 1 / 255))
+        if self.preprocessing.get("offset"):
+            values -= 1
         if self.preprocessing.get("do_normalize", True):
             values -= np.float32(self.preprocessing["image_mean"])
             values /= np.float32(self.preprocessing["image_std"])
         return torch.from_numpy(values).permute(0, 3, 1, 2).to(self.model.device, self.model.dtype)
 
 
-def load_network(name: str, architecture: Any, precision: Precision) -> Network:
+def load_network(settings: PretrainedSettings, architecture: Any) -> Network:
     """`architecture` is one of transformers' Auto classes."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    name, device = settings.model, "cuda" if torch.cuda.is_available() else "cpu"
     try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        preprocessing, _ = transformers.ImageProcessingMixin.get_image_processor_dict(name)
+        config = transformers.AutoConfig.from_pretrained(
+            name, revision=settings.revision, trust_remote_code=False
+        )
+        preprocessing = _preprocessing(settings)
         model, report = architecture.from_pretrained(
             name,
             config=config,
+            revision=settings.revision,
             key_mapping=_replace_timm_resnet(config),
-            dtype=_dtype(precision, device),
+            dtype=_dtype(settings.precision, device),
             trust_remote_code=False,
             output_loading_info=True,
         )
@@ -52,6 +58,21 @@ def load_network(name: str, architecture: Any, precision: Precision) -> Network:
         ) from error
     _forbid_random_weights(name, model, report["missing_keys"])
     return Network(model.to(device).eval().requires_grad_(False), preprocessing)
+
+
+def _preprocessing(settings: PretrainedSettings) -> dict[str, Any]:
+    read = partial(
+        transformers.ImageProcessingMixin.get_image_processor_dict,
+        settings.model,
+        revision=settings.revision,
+    )
+    try:
+        stated, _ = read()
+    except OSError:
+        stated, _ = read(image_processor_filename="video_preprocessor_config.json")
+    if not settings.rescale:
+        return stated | {"rescale_factor": 1 / 255, "offset": False}
+    return stated if stated.get("do_rescale", True) else stated | {"rescale_factor": 1}
 
 
 def _forbid_random_weights(name: str, model: Any, missing: Iterable[str]) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from wildact.core.extras import require_networks
 from wildact.core.regions import Regions
-from wildact.networks.extra import require
-from wildact.networks.windows import spread_frames
 from wildact.settings.stages import PeopleSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
+from wildact.video.sampling import spread_frames
 from wildact.video.viewport import viewport
 
 _DUPLICATE_IOU = 0.6
@@ -51,7 +51,7 @@ class _Tube:
 
 def propose(footage: Footage, working: WorkingSettings, settings: PeopleSettings) -> Regions:
     """The most prominent first. With nobody in sight, the whole picture with a prior of 0."""
-    require()
+    require_networks()
     from wildact.networks.detector import load_detector
 
     detect = load_detector(settings)

@@ -18,22 +18,21 @@ from wildact.report.results import Result
 from wildact.report.scores import classes_section, scores_section
 from wildact.report.stereo import stereo_section
 from wildact.report.summary import summarise
-from wildact.storage.atomic import atomic
+from wildact.storage.atomic import write_text
 
 FOLDER = "report"
 
 
 def write_report(findings: Findings, path: Path) -> None:
-    """Replace the page at `path`, and the folder `report` beside it. `run` needs an experiment."""
-    results = [Result(experiment) for experiment in findings.experiments]
+    """Replace the page at `path`, and the folder `report` beside it. It needs an experiment."""
+    results = [Result(experiment, rank) for rank, experiment in enumerate(findings.experiments)]
     with chart_style():
         sections = [section for section in _sections(findings, results) if section.parts]
     files = Files(path.parent / FOLDER, sections)
     page = _template().render(
         title=findings.title, summary=summarise(findings, results), sections=sections, files=files
     )
-    with atomic(path) as partial:
-        partial.write_text(page, encoding="utf-8", errors="replace")
+    write_text(path, page)
 
 
 def _sections(findings: Findings, results: Sequence[Result]) -> list[Group]:

@@ -127,8 +127,10 @@ class Showcase:
 
 
 def _predictions(result: Result) -> list[Prediction]:
-    columns = result.predictions.select(["clip", "label", "predicted", "probability"])
-    return [Prediction(**row) for row in columns.to_pylist()]
+    rows = result.predictions.select(["clip", "label", "predicted", "probability", "scored"])
+    return [
+        Prediction(**row) for row in rows.to_pylist() if row.pop("scored") or row["label"] is None
+    ]
 
 
 def _examples(surest: Sequence[Prediction]) -> list[Prediction]:

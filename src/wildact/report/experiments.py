@@ -46,12 +46,12 @@ def _parts(result: Result, gallery: Gallery | None) -> Iterator[Part]:
 
 def _predictions(result: Result) -> Table:
     """Where there are no scores, the page lists the predictions themselves."""
-    columns = result.predictions.select(["clip", "label", "predicted", "probability"])
+    names = ["clip", "label", "predicted", "probability", "video"]
     rows = [
-        [clip, label, predicted, Number(probability, digits=2)]
-        for clip, label, predicted, probability in zip(*columns.to_pydict().values(), strict=True)
+        [Number(cell, digits=2) if name == "probability" else cell for name, cell in row.items()]
+        for row in result.predictions.select(names).to_pylist()
     ]
-    header = ["Clip", "Label", "Predicted", "Probability"]
+    header = [name.capitalize() for name in names]
     shown = 0 if result.outcomes.clips else _PREDICTIONS_SHOWN
     return Table(f"{result.name} predictions", "Predictions", header, rows, shown=shown)
 

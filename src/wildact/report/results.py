@@ -13,11 +13,10 @@ from wildact.evaluation.outcomes import Outcomes
 from wildact.evaluation.overlap import Boxes, boxes_by_clip
 from wildact.report.findings import Experiment
 
-_PREFERRED = "recommended"
-
 
 class Result:
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, rank: int) -> None:
+        self.rank = rank
         self.experiment = experiment
         self.name = experiment.name
         self.predictions = pq.ParquetFile(experiment.predictions).read(use_threads=False)
@@ -44,5 +43,5 @@ class Result:
 
 
 def featured(results: Sequence[Result]) -> Result:
-    """The recommended experiment, whose choice owes nothing to test clips; else the best."""
-    return max(results, key=lambda result: (result.name == _PREFERRED, result.value("accuracy")))
+    """The first that was asked for: it gives the saved model, and owes nothing to test clips."""
+    return min(results, key=lambda result: result.rank)

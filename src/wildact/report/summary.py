@@ -30,7 +30,10 @@ def summarise(findings: Findings, results: Sequence[Result]) -> Summary:
     present = {name: figure for name, figure in figures.items() if figure}
     cautions = [*_cautions(findings, leader), *findings.notes]
     guess = 1 / max(len(set(leader.outcomes.labels)), 1)
-    note = f"For the experiment {leader.name}, with 95% intervals. Guessing scores {guess:.1%}."
+    note = (
+        f"For the model experiments/{leader.name}/model.wildact, with 95% intervals. "
+        f"Guessing scores {guess:.1%}."
+    )
     return Summary(_lead(findings, leader), note, present, cautions)
 
 
@@ -39,7 +42,7 @@ def _lead(findings: Findings, leader: Result) -> str:
     text = f"{counted(len(findings.clips), 'clip')} in {counted(len(classes), 'class', 'classes')}."
     scored = len(leader.outcomes.clips)
     if not scored:
-        return f"{text} No test clip has a label, so there are predictions but no scores."
+        return f"{text} No clip could be scored, so there are no scores."
     if findings.cross_validated:
         return (
             f"{text} Scores come from cross-validation over {counted(scored, 'clip')}: "

@@ -55,6 +55,7 @@ class Config(Settings):
 
     dataset: str | Annotated[list[str], Field(min_length=1)] | None
     model: str | None
+    network_copies: list[str]
     results: str = Field(min_length=1)
     layout: Layout | None
     boxes: str | None

@@ -89,19 +89,23 @@ class TubeSettings(Settings):
 Precision = Literal["auto", "float32", "bfloat16"]
 
 
-class NetworkSettings(Settings):
+class PretrainedSettings(Settings):
     model: str = Field(min_length=1)
-    window_seconds: float = Field(ge=0.1)
-    frames: int = Field(ge=1, le=64)
-    close_up: bool
+    revision: str | None = None
+    digest: str | None = None
+    rescale: bool = True
     precision: Precision
 
 
-class PeopleSettings(Settings):
-    model: str = Field(min_length=1)
+class NetworkSettings(PretrainedSettings):
+    window_seconds: float = Field(ge=0.1)
+    frames: int = Field(ge=1, le=64)
+    close_up: bool
+
+
+class PeopleSettings(PretrainedSettings):
     classes: tuple[str, ...] = Field(min_length=1)
     pixels: int = Field(ge=128 * 96, le=1920 * 1080)
     interval_seconds: float = Field(gt=0)
     confidence: float = Field(gt=0, lt=1)
     count: int = Field(ge=1, le=100)
-    precision: Precision

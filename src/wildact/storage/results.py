@@ -10,7 +10,7 @@ SCORE_PREFIX = "score_"
 
 EVIDENCE = pa.schema([("clip", pa.string()), ("frame", pa.int32()), *BOX_FIELDS])
 
-REJECTED = pa.schema([("clip", pa.string()), ("reason", pa.string())])
+REJECTED = pa.schema([(name, pa.string()) for name in ("clip", "reason", "video")])
 
 # `class` is null in a row about all classes; `low` and `high` are null where there is no interval.
 METRICS = pa.schema(
@@ -45,6 +45,10 @@ def predictions_schema(classes: Sequence[str]) -> pa.Schema:
             *[(SCORE_PREFIX + name, pa.float64()) for name in classes],
             ("roi_similarity", pa.float64()),
             ("fold", pa.int32()),
+            ("scored", pa.bool_()),
+            ("video", pa.string()),
+            ("start", pa.float64()),
+            ("end", pa.float64()),
         ]
     )
 

@@ -5,7 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROUNDING_S = 0.0011  # Matroska and FLV keep times in milliseconds
-_LONGEST_GAP_S = 60  # a longer step between frames is a break in the clock
+_LONGEST_PAUSE_S = 7 * 24 * 3600  # a longer step between frames is a break in the clock
+_MPEG_TICK_S = 1 / 90000  # that clock has 33 bits, so a step of over 32 bits is a step back
 
 
 class Clock:
@@ -21,6 +22,7 @@ class Clock:
         self.end = 0.0
         self.steady = True
         self._rate = rate
+        self._longest_pause = 2**32 * tick if tick == _MPEG_TICK_S else _LONGEST_PAUSE_S
         self._offset = 0.0
         self._time: float | None = None
 
@@ -32,7 +34,7 @@ class Clock:
             if self.origin is None:
                 self.origin, self._offset = stamp, time
             stated = (stamp - self.origin) * self.tick + self._offset
-            if previous is None or 0 < stated - previous <= _LONGEST_GAP_S + step:
+            if previous is None or 0 < stated - previous <= self._longest_pause:
                 time = stated
             else:
                 self.steady = False

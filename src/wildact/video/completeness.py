@@ -51,6 +51,11 @@ def check_complete(
     also end early, and so does any shortfall in AVI and Matroska, which state their size in bytes.
     """
     declared = declared_seconds(container, stream)
+    if _format(container) == "mpegts" and _ends_within_a_packet(Path(path)):
+        raise ClipRejected(
+            f"is cut short: it breaks off after {decoded:.2f} s. Copy it again, or set `end` to "
+            "use what is there"
+        )
     if broke_off or _bytes_end_early(Path(path), container, stream):
         declared = declared or (container.duration or 0) / 1e6
         allowed = 1.5 / nominal_rate(stream)
@@ -85,6 +90,15 @@ def _bytes_end_early(path: Path, container: InputContainer, stream: VideoStream)
     written = tail.rstrip(b"\0")
     unfilled = len(tail) - len(written) >= _LEAST_ZEROS and b"JUNK" not in written[-8:]
     return needed > size or unfilled
+
+
+def _ends_within_a_packet(path: Path) -> bool:
+    """A transport stream's packets have one of three sizes, and each starts with a G."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 4 * 204, 0))
+        tail = file.read()
+    starts = ((188, 188), (188, 192), (204, 204))
+    return not any(set(tail[-last::-size]) == {ord("G")} for last, size in starts)
 
 
 def _riff_bytes(file: BinaryIO) -> int:

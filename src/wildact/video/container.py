@@ -1,8 +1,11 @@
 """Opens a video file, and nothing else that the file might name."""
 
+import errno
+import io
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import av
 from av.container import InputContainer
@@ -10,8 +13,11 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from wildact.core.errors import ClipRejected
+from wildact.dataset.media import FOREIGN_FORMATS, as_text
+from wildact.video import tags
 from wildact.video.faults import raise_if_machine_fault
 from wildact.video.limits import MAX_PIXELS
+from wildact.video.mp4 import has_impossible_table
 
 # Formats that hold their own pictures. Playlists (HLS, DASH, concat, SDP) and image patterns are
 # absent on purpose: they would have FFmpeg open other files or addresses.
@@ -21,27 +27,55 @@ _FORMATS = (
     "wav,mp3,aac,flac,aiff"  # only so that the message can say "sound only"
 )
 _OPTIONS = {"format_whitelist": _FORMATS, "protocol_whitelist": "file", "fflags": "-genpts"}
+# A track with less than this share of the largest one's pixels is a preview.
+_PREVIEW_SHARE = 1 / 8
+# Beyond this, a bare stream states its clock's rate and not its frames'.
+_HIGHEST_STATED_RATE = 1000
+_LEAST_LEAD_S = 0.1
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 
 
-def open_container(path: str) -> InputContainer:
+class _File(io.FileIO):
+    """FFmpeg reads through this, so a failed read is the system's error, and not an early end."""
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        try:
+            return super().seek(offset, whence)
+        except OSError as error:
+            # A damaged index can point anywhere.
+            if error.errno != errno.EINVAL:
+                raise
+            return -1
+
+
+@contextmanager
+def open_container(path: str) -> Iterator[InputContainer]:
     status = Path(path).stat()
     if not stat.S_ISREG(status.st_mode):
         raise ClipRejected("is not an ordinary file")
     if status.st_size == 0:
         raise ClipRejected("is empty")
+    with _File(Path(path).absolute()) as file, _open(file, Path(path)) as container:
+        yield container
+
+
+def _open(file: _File, path: Path) -> InputContainer:
+    file.name = as_text(str(path.absolute()))
     try:
         return av.open(
-            str(Path(path).absolute()),
+            file,
+            "r",
             container_options=_OPTIONS,
             options={"threads": "1", "max_pixels": str(2 * MAX_PIXELS)},
             metadata_errors="ignore",
         )
-    except PermissionError:
-        raise
     except av.FFmpegError as error:
-        if not (isinstance(error, MemoryError) and has_impossible_table(Path(path))):
+        if not (isinstance(error, MemoryError) and has_impossible_table(path)):
             raise_if_machine_fault(error)
+        if kind := FOREIGN_FORMATS.get(path.suffix.lower()):
+            raise ClipRejected(
+                f"is {kind}, which cannot be read: export it as AVI, MP4 or TIFF"
+            ) from None
         raise ClipRejected(
             "is not a video, or is cut short or damaged so that it cannot be opened"
         ) from None
@@ -55,7 +89,22 @@ def video_streams(container: InputContainer) -> list[VideoStream]:
     known = [stream for stream in streams if stream.codec_context is not None]
     if not known:
         raise ClipRejected("uses a codec that cannot be decoded: convert it to H.264")
-    return sorted(known, key=_rank)
+    ranked = sorted(known, key=_rank)
+    # A depth camera's other tracks can be larger than its colour one, and look like two eyes.
+    for is_aside in (_is_depth, _is_grey):
+        rest = [stream for stream in ranked if not (is_aside(stream) or _rank(stream)[0])]
+        if rest and _PREVIEW_SHARE * _rank(ranked[0])[1] >= _rank(rest[0])[1]:
+            ranked = rest
+    return ranked
+
+
+def _is_depth(stream: VideoStream) -> bool:
+    return not tags.title_words(stream).isdisjoint({"depth", "disparity", "confidence", "mask"})
+
+
+def _is_grey(stream: VideoStream) -> bool:
+    infrared = not tags.title_words(stream).isdisjoint({"ir", "infrared"})
+    return infrared or (stream.codec_context.pix_fmt or "").startswith("gray")
 
 
 def _rank(stream: VideoStream) -> tuple[bool, int]:
@@ -69,30 +118,17 @@ def nominal_rate(stream: VideoStream) -> float:
     return float(stream.guessed_rate or stream.average_rate or 25)
 
 
-_PATH_TO_TABLES = (b"moov", b"trak", b"mdia", b"minf", b"stbl")
-# For each table, where in its box the count of entries is. An entry has four bytes or more.
-_COUNT_AT = dict.fromkeys((b"stts", b"ctts", b"stsc", b"stss", b"stco", b"co64"), 12) | {
-    b"sbgp": 16
-}
+def has_no_rate(container: InputContainer, stream: VideoStream) -> bool:
+    """Whether it is a bare stream with no times in it, for which FFmpeg makes up a rate."""
+    name, stated = container.format.name, stream.codec_context.framerate or 0
+    if name in ("mjpeg", "jpeg_pipe", "mpjpeg", "ser"):
+        return True
+    return name in ("h264", "hevc", "m4v", "obu") and not 0 < stated <= _HIGHEST_STATED_RATE
 
 
-def has_impossible_table(path: Path) -> bool:
-    """Whether a sample table claims more entries than its box can hold."""
-    with path.open("rb") as file:
-        return _overruns(file, 0, path.stat().st_size, 0)
-
-
-def _overruns(file: BinaryIO, start: int, end: int, depth: int) -> bool:
-    file.seek(start)
-    while start < end and len(head := file.read(20)) >= 16:
-        size, kind = int.from_bytes(head[:4], "big"), head[4:8]
-        if size == 1:
-            size = int.from_bytes(head[8:16], "big")
-        if kind in _COUNT_AT and 4 * int.from_bytes(head[_COUNT_AT[kind] :][:4], "big") > size:
-            return True
-        if kind in _PATH_TO_TABLES[depth : depth + 1] and _overruns(
-            file, start + 8, min(start + size, end), depth + 1
-        ):
-            return True
-        start = file.seek(min(start + size, end) if size >= 8 else end)
-    return False
+def lead_seconds(container: InputContainer, stream: VideoStream) -> float:
+    """How long a player runs before the picture starts. A codec's own short delay is no lead."""
+    if stream.start_time is None or container.start_time is None:
+        return 0
+    lead = float(stream.start_time * (stream.time_base or 0)) - container.start_time / 1e6
+    return lead if lead > _LEAST_LEAD_S else 0

@@ -1,15 +1,17 @@
 """Decodes one track of a video file, numbering its frames as a pass from the start would."""
 
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from wildact.video.container import open_container
-from wildact.video.faults import raise_if_machine_fault
+from wildact.video.faults import raise_if_machine_fault, raise_if_short_of_memory
+from wildact.video.limits import MAX_PIXELS
 from wildact.video.views import Keyframe, Track
 
 # Transport streams have no index, so a seek may land just after the frame that was asked for.
@@ -37,6 +39,16 @@ def decode(
                     return
     with open_container(path) as container:
         yield from enumerate(_frames(container, track, losses))
+
+
+def frames_across(path: str, track: Track, count: int) -> Iterator[av.VideoFrame]:
+    """About `count` frames from all over a file, as near as seeking gets."""
+    for number in range(count):
+        with open_container(path) as container:
+            moment = (container.start_time or 0) + (container.duration or 0) * number // count
+            with suppress(av.FFmpegError):
+                container.seek(moment)
+            yield from islice(_frames(container, track, Losses()), 1)
 
 
 def packets(container: InputContainer, stream: VideoStream, losses: Losses) -> Iterator[av.Packet]:
@@ -84,6 +96,9 @@ def _frames(container: InputContainer, track: Track, losses: Losses) -> Iterator
             frames = codec.decode(packet)
         except av.FFmpegError as error:
             raise_if_machine_fault(error)
+            raise_if_short_of_memory(min(codec.width * codec.height, MAX_PIXELS))
             losses.packets += 1
             continue
+        if any(frame.is_corrupt for frame in frames):
+            raise_if_short_of_memory(codec.width * codec.height)
         yield from frames

@@ -14,11 +14,18 @@ from wildact.storage.artifact import Artifact, read_artifact
 from wildact.video.views import View
 
 # `right_frame` is the frame of the right view that goes with `frame`.
-FOOTAGE = pa.schema([("frame", pa.int32()), ("time", pa.float64()), ("right_frame", pa.int32())])
+FOOTAGE = pa.schema(
+    [
+        ("frame", pa.int32()),
+        ("time", pa.float64()),
+        ("right_frame", pa.int32()),
+        ("shown", pa.float64()),
+    ]
+)
 
 
 # Longer than any default feature reaches to one side.
-_CONTEXT_SECONDS, _CONTEXT_FRAMES = 1.0, 2
+_CONTEXT_S, _CONTEXT_FRAMES = 1.0, 2
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,8 @@ class Footage:
 
     `width` and `height` are those of the left view as a player shows it, bars included; `extent`
     is the picture without them. `frames` (N,) are the file's decoded numbers, consecutive, and
-    `times` (N,) their true seconds, rising from 0. `right_frames` (N,) are their partners.
+    `times` (N,) their true seconds, rising from 0. `shown` (N,) are their times as a player shows
+    them, and `right_frames` (N,) their partners.
     """
 
     source: Source
@@ -35,6 +43,7 @@ class Footage:
     height: int
     frames: NDArray[np.int32]
     times: NDArray[np.float64]
+    shown: NDArray[np.float64]
     damaged_frames: int
     blank: bool
     extent: Extent
@@ -46,27 +55,42 @@ class Footage:
     def stereo(self) -> bool:
         return self.right is not None
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """Its `start` and `end` as a player shows them: the sheet's, unless the file is shorter."""
+        last = self.shown[-1] + (np.median(np.diff(self.shown)) if len(self.shown) > 1 else 0)
+        end = self.source.end
+        return self.source.start or 0.0, end if end and end <= last else round(float(last), 6)
+
     def chunk(self, number: int, count: int) -> range:
         """The frames of one of `count` equal chunks."""
         first, length = int(self.frames[0]), len(self.frames)
         return range(first + length * number // count, first + length * (number + 1) // count)
 
     def around(self, frames: range) -> Self:
-        """These frames with some context on each side, as a clip that keeps the whole's extent."""
-        start, stop = frames.start - self.frames[0], frames.stop - self.frames[0]
-        moments = self.times[np.clip([start, stop - 1], 0, len(self.times) - 1)]
-        early, late = np.searchsorted(self.times, moments + np.array([-1, 1]) * _CONTEXT_SECONDS)
-        kept = slice(max(min(early, start - _CONTEXT_FRAMES), 0), max(late, stop + _CONTEXT_FRAMES))
+        """These frames with some context on each side."""
+        ends = np.array([frames.start, frames.stop - 1]) - self.frames[0]
+        moments = self.times[ends.clip(0, len(self.times) - 1)] + [-_CONTEXT_S, _CONTEXT_S]
+        early, late = np.searchsorted(self.times, moments) + self.frames[0]
+        start, stop = frames.start - _CONTEXT_FRAMES, frames.stop + _CONTEXT_FRAMES
+        return self.part(range(min(early, start), max(late, stop)))
+
+    def part(self, frames: range) -> Self:
+        """A clip of its own, which keeps the whole's extent."""
+        kept = slice(max(frames.start - self.frames[0], 0), frames.stop - self.frames[0])
         return replace(
             self,
             frames=self.frames[kept],
             times=self.times[kept] - self.times[kept.start],
+            shown=self.shown[kept],
             right_frames=self.right_frames[kept],
         )
 
 
 def write_footage(target: Artifact, footage: Footage) -> None:
-    table = pa.table([footage.frames, footage.times, footage.right_frames], schema=FOOTAGE)
+    table = pa.table(
+        [footage.frames, footage.times, footage.right_frames, footage.shown], schema=FOOTAGE
+    )
     info = {
         "width": footage.width,
         "height": footage.height,
@@ -88,6 +112,7 @@ def read_footage(path: Path | str, source: Source) -> Footage:
         height=info["height"],
         frames=table["frame"].to_numpy(),
         times=table["time"].to_numpy(),
+        shown=table["shown"].to_numpy(),
         damaged_frames=info["damaged_frames"],
         blank=info["blank"],
         extent=Extent(**info["extent"]),

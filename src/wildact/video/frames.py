@@ -116,7 +116,7 @@ def _rendered(
             yield from map(render, _pick(path, track, numbers))
             return
         stills = Stills(path)
-        if numbers.max(initial=0) >= len(stills.files):
+        if numbers.max(initial=0) >= stills.count:
             raise ClipRejected(_CHANGED)
         yield from map(render, stills.pictures(numbers))
 

@@ -1,15 +1,19 @@
 """What planning can learn about a source from its header and first frame."""
 
+import math
+from dataclasses import replace
+
 from wildact.core.clip import Glance, Source
 from wildact.core.errors import ClipRejected
-from wildact.dataset.media import frame_files, is_frames
+from wildact.dataset.media import is_frames
 from wildact.video.completeness import declared_seconds
-from wildact.video.container import nominal_rate, open_container
+from wildact.video.container import has_no_rate, lead_seconds, nominal_rate, open_container
 from wildact.video.decoding import stream_of
 from wildact.video.faults import blaming
 from wildact.video.layouts import find_views
 from wildact.video.limits import MAX_FRAMES
 from wildact.video.seeking import keyframe_before
+from wildact.video.stills import Stills
 from wildact.video.views import Track
 
 
@@ -18,22 +22,31 @@ def glance(source: Source) -> Glance:
     try:
         views = find_views(source)
         with blaming(source.video):
-            frames, rate, seekable = _length(source.video, views.left.track)
+            found = _length(source.video, views.left.track)
     except ClipRejected:
         return Glance()
-    frames = min(max(frames, 1), MAX_FRAMES)
-    return Glance(views.right is not None, views.width, views.height, frames, rate, seekable)
+    return replace(
+        found,
+        stereo=views.right is not None,
+        width=views.width,
+        height=views.height,
+        frames=min(max(found.frames, 1), MAX_FRAMES),
+        guesses=[*found.guesses, *["shape"] * views.guessed],
+    )
 
 
-def _length(path: str, track: Track) -> tuple[int, float | None, bool]:
+def _length(path: str, track: Track) -> Glance:
     if is_frames(path):
-        return len(frame_files(path)), None, True
+        count = Stills(path).count
+        return Glance(frames=count, seekable=True, guesses=["rate"] * (count > 1))
     with open_container(path) as container:
         stream = stream_of(container, track)
         rate, declared = nominal_rate(stream), declared_seconds(container, stream)
-        guessed = (container.duration or 0) / 1e6
+        lead, guessed = lead_seconds(container, stream), (container.duration or 0) / 1e6
+        guesses = ["rate"] * has_no_rate(container, stream)
     if declared:
-        return round(declared * rate), rate, True
+        return Glance(frames=round((lead + declared) * rate), rate=rate, seekable=True)
     # A stream without an index is read through, since its clock may be missing or broken.
-    last = keyframe_before(path, track, float("inf"))
-    return max(round(guessed * rate), last.number if last else 0), rate, last is not None
+    last = keyframe_before(path, track, math.inf)
+    frames = max(round(guessed * rate), last.number if last else 0)
+    return Glance(frames=frames, rate=rate, seekable=last is not None, guesses=guesses)

@@ -28,6 +28,7 @@ from wildact.video.views import Track, View, by_track
 
 # Two cameras never stop together. Beyond both of these, the files are not of the same take.
 _LENGTH_SLACK_FRAMES, _LENGTH_SLACK_SHARE = 3.5, 0.05
+_LONGEST_GAP_S = 60
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def conclude(source: Source, views: Views, sightings: Sequence[Sighting]) -> Foo
     scans = []
     for number, (path, _) in enumerate(by_track(source, views.left, views.right)):
         with blaming(path):
-            scans.append(join_scans([sighting.scans[number] for sighting in sightings]))
+            scans.append(join_scans([sighting.scans[number] for sighting in sightings], source.end))
     with blaming(source.video):
         frames, times, right_frames = _timeline(scans[0], scans[-1], source.fps)
     contents = [sighting.content for sighting in sightings if sighting.content]
@@ -83,6 +84,7 @@ def conclude(source: Source, views: Views, sightings: Sequence[Sighting]) -> Foo
         height=views.height,
         frames=frames,
         times=times,
+        shown=scans[0].times[: len(frames)],
         damaged_frames=sum(found.damaged for found in scans),
         blank=not contents,
         extent=Extent(left, top, right - left, bottom - top, int(frames[0]), int(frames[-1])),
@@ -114,10 +116,18 @@ def _around(contents: Sequence[tuple[int, int, int, int]]) -> tuple[int, int, in
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def _without_pauses(shown: NDArray) -> NDArray:
+    """Seconds from the first frame, in which a recorder's pause is one ordinary step."""
+    steps = np.diff(shown)
+    usual = np.median(steps) if len(steps) else 0
+    skipped = np.where(steps > _LONGEST_GAP_S + usual, steps - usual, 0)
+    return shown - shown[0] - np.append(0, np.cumsum(skipped))
+
+
 def _timeline(left: Scan, right: Scan, fps: float | None) -> tuple[NDArray, NDArray, NDArray]:
     """The left frames that have a partner, their true times, and the partners."""
     times, right_times = (
-        np.arange(len(found.times)) / fps if fps else found.times - found.times[0]
+        np.arange(len(found.times)) / fps if fps else _without_pauses(found.times)
         for found in (left, right)
     )
     check_length(times[-1])

@@ -31,16 +31,19 @@ class Renderer:
         self._orientation = views[0].orientation
         self._parts = [_as_stored(crop.within(view.part), view.orientation) for view in views]
         self._size = size[::-1] if self._orientation.transpose else size
+        self._levels = views[0].track.levels
         self._formats = ("rgb24", "rgb48le") if colour else ("gray", "gray16le")
         self._reformatter = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> list[NDArray[np.uint8]]:
         """One (H, W) grey or (H, W, 3) RGB array for each view."""
         hdr = frame.color_trc in (PQ, HLG)
-        pixels = self._convert(frame, self._formats[hdr])
+        pixels = self._convert(frame, self._formats[hdr or self._levels is not None])
         views = [_resize(_cut(pixels, part), self._size) for part in self._parts]
         if hdr:
             views = [tone_map(view, frame.color_trc) for view in views]
+        elif self._levels:
+            views = list(map(self._levels.apply, views))
         return [_upright(view, self._orientation) for view in views]
 
     def _convert(self, frame: av.VideoFrame, format: str) -> NDArray:

@@ -9,12 +9,12 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.core.clip import Source
+from wildact.core.clip import END_SLACK_S, Source
 from wildact.core.errors import ClipRejected
 from wildact.dataset.media import is_frames
 from wildact.video.clock import ROUNDING_S, Clock
-from wildact.video.completeness import check_complete, least_seconds
-from wildact.video.container import nominal_rate, open_container
+from wildact.video.completeness import check_complete, declared_seconds, least_seconds
+from wildact.video.container import has_no_rate, lead_seconds, nominal_rate, open_container
 from wildact.video.decoding import Losses, decode, stream_of
 from wildact.video.limits import check_length, check_size
 from wildact.video.seeking import keyframe_before
@@ -30,12 +30,18 @@ _MOST_DAMAGED = 1 / 3
 
 @dataclass(frozen=True)
 class Scan:
-    """`times` are seconds on the file's own clock, and `track` has gained its keyframes."""
+    """`times` are seconds as a player shows them, and `track` has gained its keyframes.
+
+    `reached` is the time up to which the file was read. It has an `open_end` if it ran out there
+    and states no length of its own.
+    """
 
     track: Track
     frames: NDArray[np.int32]
     times: NDArray[np.float64]
     damaged: int
+    reached: float
+    open_end: bool = False
 
 
 def scan(path: str, track: Track, source: Source, folder_fps: float, watch: Watcher) -> Scan:
@@ -43,14 +49,20 @@ def scan(path: str, track: Track, source: Source, folder_fps: float, watch: Watc
     if is_frames(path):
         return _scan_stills(path, source.fps or folder_fps, source, watch)
     end = math.inf if source.end is None else source.end - ROUNDING_S
-    return _scan_video(path, track, (source.start or 0) - ROUNDING_S, end, watch)
+    return _scan_video(path, track, (source.start or 0) - ROUNDING_S, end, source.fps, watch)
 
 
-def join_scans(scans: Sequence[Scan]) -> Scan:
+def join_scans(scans: Sequence[Scan], end: float | None) -> Scan:
     """Scans of one stretch after another, as one. Raises `ClipRejected` if it is of no use."""
     filled = [each for each in scans if len(each.frames)]
     if not filled:
         raise ClipRejected("has no frame between `start` and `end`")
+    last = scans[-1]
+    if last.open_end and end is not None and end > last.reached + END_SLACK_S:
+        raise ClipRejected(
+            f"is cut short: it ends after {last.reached:.2f} s, and `end` is {end:g} s. Copy it "
+            "again, or set `end` to use what is there"
+        )
     keyframes, stop = list(filled[0].track.keyframes), int(filled[0].frames[-1]) + 1
     for later in filled[1:]:
         # A scan that began by seeking has counted the frames that were lost before it.
@@ -63,25 +75,34 @@ def join_scans(scans: Sequence[Scan]) -> Scan:
     if damaged > max(_MOST_DAMAGED * len(times), 2):
         raise ClipRejected(f"is damaged: {damaged} frames cannot be decoded properly")
     frames = np.arange(filled[0].frames[0], stop, dtype=np.int32)
-    return Scan(replace(filled[0].track, keyframes=tuple(keyframes)), frames, times, damaged)
+    track = replace(filled[0].track, keyframes=tuple(keyframes))
+    return Scan(track, frames, times, damaged, last.reached)
 
 
 def _scan_stills(path: str, fps: float, source: Source, watch: Watcher) -> Scan:
     stills = Stills(path)
-    frames = np.arange(len(stills.files), dtype=np.int32)
+    frames = np.arange(stills.count, dtype=np.int32)
     times = (frames + 0.01) / fps
     frames = frames[(times >= (source.start or 0)) & (times < (source.end or math.inf))]
     check_length(len(frames) / fps, len(frames))
     for picture in stills.pictures(frames):
         watch(picture)
-    return Scan(Track(), frames, frames / fps, stills.damaged)
+    return Scan(Track(), frames, frames / fps, stills.damaged, stills.count / fps)
 
 
-def _scan_video(path: str, track: Track, start: float, end: float, watch: Watcher) -> Scan:
+def _scan_video(
+    path: str, track: Track, start: float, end: float, fps: float | None, watch: Watcher
+) -> Scan:
     with open_container(path) as container:
         stream = stream_of(container, track)
+        # The clock counts from the first frame, which a player may show after some sound.
+        lead = lead_seconds(container, stream)
+        start, end = start - lead, end - lead
         check_length(min(least_seconds(container, stream), end) - start)
-        clock = Clock(float(stream.time_base or 0), nominal_rate(stream))
+        if fps and has_no_rate(container, stream):
+            clock = Clock(0, fps)
+        else:
+            clock = Clock(float(stream.time_base or 0), nominal_rate(stream))
         since = _keyframe_at(path, track, start, clock)
         keyframes, losses = [since] if since else [], Losses()
         times: list[float] = []
@@ -99,6 +120,7 @@ def _scan_video(path: str, track: Track, start: float, end: float, watch: Watche
                 check_length(time - start, len(times))
                 check_size(frame.width, frame.height)
                 watch(frame)
+        open_end = clock.end < end and declared_seconds(container, stream) is None
         if clock.end < end:
             check_complete(path, container, stream, clock.end, losses.broke_off)
     if not clock.steady:  # timestamps cannot be trusted to find a frame again
@@ -106,8 +128,10 @@ def _scan_video(path: str, track: Track, start: float, end: float, watch: Watche
     return Scan(
         replace(track, keyframes=tuple(keyframes)),
         np.arange(first, first + len(times), dtype=np.int32),
-        clock.unrounded(np.array(times)),
+        clock.unrounded(np.array(times)) + lead,
         corrupt + losses.packets,
+        clock.end + lead,
+        open_end,
     )
 
 

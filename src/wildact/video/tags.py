@@ -1,5 +1,6 @@
 """What a file's tags say about orientation and about its two views."""
 
+import re
 import struct
 from typing import Literal, NamedTuple
 
@@ -11,10 +12,11 @@ from wildact.video.views import Orientation
 
 Packing = Literal["side-by-side", "top-bottom"]
 
-# From libavutil's stereo3d.h and frame.h.
+# From libavutil's stereo3d.h, spherical.h and frame.h.
 _PACKINGS: dict[int, Packing] = {1: "side-by-side", 2: "top-bottom", 5: "side-by-side"}
 _INVERTED = 1
 _RIGHT_VIEW = 2
+_RECTILINEAR = 4
 _VIEW_ID = 29
 
 
@@ -42,8 +44,16 @@ def stereo_tag(frame: av.VideoFrame) -> StereoTag:
 def is_right_eye(stream: VideoStream, frame: av.VideoFrame) -> bool:
     """For a track or an MV-HEVC layer that holds one eye."""
     fields = _integers(frame, Type.STEREO3D, 3)
+    return (fields is not None and fields[2] == _RIGHT_VIEW) or "right" in title_words(stream)
+
+
+def title_words(stream: VideoStream) -> set[str]:
     names = " ".join(stream.metadata.get(key, "") for key in ("title", "name", "handler_name"))
-    return (fields is not None and fields[2] == _RIGHT_VIEW) or "right" in names.lower().split()
+    return set(re.findall("[a-z]+", names.lower()))
+
+
+def is_spherical(frame: av.VideoFrame) -> bool:
+    return (_integers(frame, Type.SPHERICAL, 1) or (_RECTILINEAR,))[0] != _RECTILINEAR
 
 
 def view_id(frame: av.VideoFrame) -> int:

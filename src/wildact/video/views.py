@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wildact.core.clip import Source
 
 
@@ -11,6 +14,15 @@ class Keyframe(NamedTuple):
 
     number: int
     pts: int
+
+
+class Levels(NamedTuple):
+    black: float
+    white: float
+
+    def apply(self, pixels: NDArray) -> NDArray[np.uint8]:
+        scaled = (pixels - self.black) * (255 / (self.white - self.black))
+        return np.clip(scaled + 0.5, 0, 255).astype(np.uint8)
 
 
 class Orientation(NamedTuple):
@@ -43,16 +55,21 @@ WHOLE = Window()
 
 @dataclass(frozen=True)
 class Track:
-    """One sequence of pictures in a file: a stream, and for MV-HEVC one layer of it."""
+    """One sequence of pictures in a file: a stream, and for MV-HEVC one layer of it.
+
+    `levels` are of its values at 16 bits, where those need another black and white.
+    """
 
     stream: int = 0
     view_id: int | None = None
     keyframes: tuple[Keyframe, ...] = ()
+    levels: Levels | None = None
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
         keyframes = tuple(Keyframe(*keyframe) for keyframe in fields["keyframes"])
-        return cls(fields["stream"], fields["view_id"], keyframes)
+        levels = fields["levels"] and Levels(*fields["levels"])
+        return cls(fields["stream"], fields["view_id"], keyframes, levels)
 
 
 @dataclass(frozen=True)

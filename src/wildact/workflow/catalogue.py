@@ -1,6 +1,7 @@
 """What planning knows about the user's files, remembered so that unchanged ones are not opened."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import astuple
 from functools import cache
 from pathlib import Path
@@ -34,6 +35,9 @@ class Catalogue:
         if (text := json.dumps([self._files, self._glances])) != self._text:
             write_text(self._memo, text)
             self._text = text
+
+    def lacks(self, paths: Iterable[str]) -> bool:
+        return any(self.signature(p).startswith(_UNREADABLE) or p in self.away for p in paths)
 
     def file(self, path: str | None) -> Tracked | None:
         if path is None:

@@ -21,10 +21,9 @@ TOP_MODEL = "model.wildact"
 _PROGRESS, _OWED = f"{PRIVATE}/progress.json", f"{PRIVATE}/owed.json"
 
 # Runs overwrite, move or empty these.
-_OWNED = (
-    *("clips", "codebooks", "experiments", "report", "outdated", "demo", "report.html", TOP_MODEL),
-    *("rejected.parquet", "spans.parquet", "stages.parquet"),
-)
+_FOLDERS = ("clips", "codebooks", "demo", "experiments", "networks", "outdated", "report")
+_TABLES = (f"{name}.parquet" for name in ("copies", "rejected", "spans", "stages"))
+_OWNED = (*_FOLDERS, *_TABLES, "report.html", "logs/snakemake.log", TOP_MODEL)
 
 
 @cache
@@ -91,7 +90,9 @@ def follow_moves(results: Path, new: Mapping[str, str], in_use: Collection[str])
 
 def remove_partial_files(results: Path) -> None:
     """What killed jobs left half written."""
-    for folder, _, names in os.walk(results):
+    for folder, inner, names in os.walk(results):
+        if folder == str(results):
+            inner[:] = set(inner) & {*_FOLDERS, PRIVATE}
         for name in names:
             if name.startswith(PARTIAL_PREFIX):
                 Path(folder, name).unlink(missing_ok=True)
@@ -105,11 +106,15 @@ def set_aside_outdated(results: Path, current: Collection[str]) -> Iterator[str]
         stale.append(results / TOP_MODEL)
     # Format 1 had a folder of codebooks, one for each fold.
     for path in [*stale, *results.glob("codebooks/*/")]:
-        places = (results / "outdated" / (f"{n}-" * (n > 1) + path.name) for n in count(1))
-        aside = next(place for place in places if not place.exists())
-        aside.parent.mkdir(exist_ok=True)
-        path.rename(aside)
-        yield f"{path.name} was made from other data or settings, and is now {aside}."
+        yield f"{path.name} is of other data or settings, and is now {set_aside(path, results)}."
+
+
+def set_aside(path: Path, results: Path) -> Path:
+    """Move it to outdated/, where it replaces nothing."""
+    places = (results / "outdated" / (f"{n}-" * (n > 1) + path.name) for n in count(1))
+    aside = next(place for place in places if not place.exists())
+    aside.parent.mkdir(exist_ok=True)
+    return path.rename(aside)
 
 
 def _modified(path: Path) -> int | None:

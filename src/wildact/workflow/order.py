@@ -1,7 +1,7 @@
 """What a rule's script is given."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
@@ -11,8 +11,10 @@ from types import SimpleNamespace
 from wildact.core.clip import Source
 from wildact.core.errors import ClipRejected
 from wildact.core.features import LocalFeatures
+from wildact.settings.base import Settings, settings_for
 from wildact.storage.artifact import Artifact
 from wildact.storage.features import FeatureFile, write_features
+from wildact.storage.state import read_state
 from wildact.video.footage import Footage, read_footage
 
 _SHORTEST_TO_RECOGNISE = 10
@@ -72,6 +74,12 @@ class Order:
         own = self.share
         kept = (f.take((f.frame >= own.start) & (f.frame < own.stop)) for f in features)
         write_features(self.output, kept, self.footage().extent, channels)
+
+    def settings_for(self, function: Callable) -> list[Settings]:
+        """The rule's sections as `function` takes them, each network pinned to its weights."""
+        pinned = {path.stem: read_state(path) for path in getattr(self.input, "networks", [])}
+        sections = [values | pinned.get(name, {}) for name, values in self.params.settings.items()]
+        return settings_for(function, sections)
 
     def open_features(self, path: Path) -> FeatureFile:
         """With their mirrored twins, if the encoding asks for those and the kind can give them."""

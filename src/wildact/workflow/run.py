@@ -26,8 +26,13 @@ class Run:
         """Plan the batches, and return what the user should know."""
         goals = list(map(self.plan.task, files))
         tasks = upstream(goals)
+        inspected = {
+            t.wildcards.clip: t for t in tasks if t.outputs[0].endswith("/footage.parquet")
+        }
+        self._study.check_reachable(inspected)
         if self._token:
-            self._follow_moves(tasks)
+            new = {c: t.key for c, t in inspected.items() if not Path(t.outputs[0]).parent.exists()}
+            folder.follow_moves(self.results, new, self._study.clips)
         if str(self.results / "report.html") in files:
             # A whole run also restores the files that nothing else is waiting for.
             self._report, goals = self.plan.task(str(self.results / "report.html")), tasks
@@ -39,7 +44,7 @@ class Run:
             folder.remove_partial_files(self.results)
             forced = filter(self.plan.is_forced, self._batches.of_task)
             folder.note_owed(self.results, [task.outputs[0] for task in forced])
-        return self._study.notes if self._report else self._study.dataset.notes
+        return self._study.notes(inspected)
 
     def finish(self) -> list[str]:
         """After a whole run, set aside what other data or settings left, and say so."""
@@ -69,13 +74,6 @@ class Run:
 
     def _receipts(self, batches: Iterable[Batch]) -> list[Path]:
         return [self.results / batch.receipt for batch in batches]
-
-    def _follow_moves(self, tasks: Iterable[Task]) -> None:
-        inspections = (task for task in tasks if task.outputs[0].endswith("/footage.parquet"))
-        new = {
-            t.wildcards.clip: t.key for t in inspections if not Path(t.outputs[0]).parent.exists()
-        }
-        folder.follow_moves(self.results, new, self._study.clips)
 
     def _is_current(self, experiment: str) -> bool:
         names = (folder.TOP_MODEL, "predictions.parquet", "metrics.parquet")

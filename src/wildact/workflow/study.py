@@ -8,6 +8,8 @@ import hashlib
 import math
 import os
 from collections import Counter, defaultdict
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,6 +18,7 @@ from typing import Any
 from wildact.core.clip import Clip, Glance, Source
 from wildact.core.errors import WildactError
 from wildact.dataset import ucf_sports
+from wildact.dataset.doubts import doubts
 from wildact.dataset.ids import folder_name
 from wildact.dataset.leakage import some
 from wildact.dataset.reading import Dataset, check_trainable, read_clips, read_dataset
@@ -29,7 +32,6 @@ from wildact.workflow.fingerprint import Tracked
 from wildact.workflow.folder import PRIVATE
 
 DEMO = "demo"
-_WIDEST_MONO = 2.5
 # A codebook learns from this many chunks, or from one for every ten of its entries.
 _CODEBOOK_CHUNKS = 400
 
@@ -59,6 +61,7 @@ class Study:
         settings["own_features"] = {n: _absolute(p) for n, p in settings["own_features"].items()}
         paths = list(map(_absolute, self.paths))
         settings["dataset"] = paths[0] if len(paths) == 1 else paths or None
+        settings["network_copies"] = list(map(_absolute, settings["network_copies"]))
         for name in ("boxes", "model"):
             settings[name] = settings[name] and _absolute(settings[name])
         for section in (settings["network"], settings["people"]):
@@ -69,7 +72,7 @@ class Study:
     @cached_property
     def dataset(self) -> Dataset:
         if not self.paths:
-            return Dataset([clip for clip, _ in self._demo.values()], [], {})
+            return Dataset([clip for clip, _ in self._demo.values()], [])
         paths = [Path(path).expanduser() for path in self.paths]
         if self.results.resolve() in map(Path.resolve, paths):
             raise WildactError(f"{self.results} is the data set: choose another results folder")
@@ -77,7 +80,7 @@ class Study:
             return read_dataset(paths, self.config.layout)
         notes: list[str] = []
         clips = read_clips(paths, self.config.layout, notes)
-        return Dataset(self._packed_as_in_training(clips, self.model.packings, notes), notes, {})
+        return Dataset(self._packed_as_in_training(clips, self.model.packings, notes), notes)
 
     @cached_property
     def clips(self) -> dict[str, Clip]:
@@ -108,6 +111,12 @@ class Study:
         if chunk not in (chunks := self.chunks(name)):
             raise WildactError(f"the clip '{name}' has no part '{chunk}'")
         return chunks[chunk], len(chunks)
+
+    @cached_property
+    def trainable(self) -> bool:
+        with suppress(WildactError):
+            return bool(self.labelled)
+        return False
 
     @cached_property
     def labelled(self) -> list[str]:
@@ -182,21 +191,27 @@ class Study:
         agreed = {size: found.pop() for size, found in layouts.items() if len(found) == 1}
         return {size: layout for size, layout in agreed.items() if layout}
 
-    @cached_property
-    def notes(self) -> list[str]:
+    def notes(self, names: Collection[str]) -> list[str]:
+        """What the user should know about the data set, and about these of its clips."""
         notes = list(self.dataset.notes)
-        if not self.model and self.views[True] and self.views[False]:
+        trains = len(names) == len(self.clips) and not self.model
+        if trains and self.views[True] and self.views[False]:
             notes.append(
                 f"{self.views[True]} labelled clips are stereo and {self.views[False]} are mono, "
                 "so only the left view is used."
             )
-        glances = map(self.glance, self.clips)
-        if wide := sum(g.stereo is False and g.width > _WIDEST_MONO * g.height for g in glances):
-            notes.append(
-                f"{wide} clips are read as mono, but are as wide as two views. If they are "
-                "stereo, set the layout to side-by-side."
+        glances = {self.clips[name]: self.glance(name) for name in names}
+        return notes + doubts(glances, self.catalogue.away, self.settings["working"]["fps"])
+
+    def check_reachable(self, names: Collection[str]) -> None:
+        """A drive that is away must not be taken for so many bad clips."""
+        lost = [name for name in names if self.catalogue.lacks(self.source(name).files)]
+        if not self.model and len(lost) > max(self.config.max_rejected_share * len(names), 1):
+            raise WildactError(
+                f"{len(lost)} of {len(names)} videos cannot be reached, such as "
+                f"{self.clips[lost[0]].source.video}. Nothing was changed: bring them back, or "
+                "correct their paths"
             )
-        return notes
 
     def _source(self, name: str) -> Tracked:
         source = self.clip(name).source

@@ -6,9 +6,9 @@ in the camera's axes.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.features.motion3d.regions import RegionVectors
 
 
@@ -37,7 +37,7 @@ def principal_axes(regions: RegionVectors) -> NDArray[np.float64]:
     return np.stack([np.cross(y, z), y, z], axis=1)
 
 
-@njit(cache=True)
+@compiled()
 def _strongest(vectors: NDArray, starts: NDArray) -> NDArray:
     strongest = np.zeros((len(starts) - 1, 3))
     for n in range(len(strongest)):
@@ -51,7 +51,7 @@ def _strongest(vectors: NDArray, starts: NDArray) -> NDArray:
     return strongest
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _second_moments(vectors: NDArray, starts: NDArray) -> NDArray:
     moments = np.zeros((len(starts) - 1, 3, 3))
     for n in range(len(moments)):
@@ -62,7 +62,7 @@ def _second_moments(vectors: NDArray, starts: NDArray) -> NDArray:
     return moments
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _skew(vectors: NDArray, starts: NDArray, axes: NDArray) -> NDArray:
     """(N, 2): the third moment along each of two axes."""
     skew = np.zeros((len(axes), 2))

@@ -8,9 +8,9 @@ The paper prints φ = arctan(v / u) and ψ = arctan(w / v), which put opposite m
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.features.motion3d.regions import GRID, SUBREGIONS, RegionVectors
 
 BINS = 4
@@ -52,7 +52,7 @@ def _arctan(top: NDArray, bottom: NDArray) -> NDArray:
     return np.arctan2(np.where(bottom < 0, -top, top), np.abs(bottom))
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _turn(vectors: NDArray, starts: NDArray, axes: NDArray) -> tuple:
     turned, speed = np.empty((3, len(vectors)), np.float32), np.empty(len(vectors), np.float32)
     for n in range(len(axes)):
@@ -64,7 +64,7 @@ def _turn(vectors: NDArray, starts: NDArray, axes: NDArray) -> tuple:
     return turned, speed
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _vote(
     around: NDArray, out: NDArray, speed: NDArray, subregion: NDArray, starts: NDArray
 ) -> NDArray:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.features.motion3d.maps import MotionMap
 
 GRID = 3
@@ -45,7 +45,7 @@ def gather(
     return RegionVectors(vectors[: starts[-1]], subregion[: starts[-1]], starts, unit / samples)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _gather(
     velocity: NDArray,
     units: NDArray,

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from wildact.core.features import LocalFeatures
+from wildact.core.jit import compiled
 from wildact.core.streams import windows
 from wildact.features.motion3d.maps import picture_size
 from wildact.features.motion3d.points import Points, PointsByFrame
@@ -117,7 +117,7 @@ def _levelling(plane: NDArray) -> NDArray[np.float64]:
     return np.array([[*right, 0], [*np.cross(up, right), 0], plane, [0, 0, 0, 1]])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _sums(
     samples: NDArray, centres: NDArray, unit: NDArray, radius: float, seconds: float
 ) -> tuple:
@@ -143,7 +143,7 @@ def _sums(
     return sums.reshape(len(centres), -1), area
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _gather_around(
     samples: NDArray,
     centre: NDArray,
@@ -166,7 +166,7 @@ def _gather_around(
     return east / length, north / length
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _split(sample: NDArray, offset: NDArray, heading: tuple[float, float], parts: NDArray) -> None:
     u, v, w = sample[_U], sample[_V], sample[_W]
     along = u * heading[0] + v * heading[1]

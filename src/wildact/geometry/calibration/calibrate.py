@@ -8,10 +8,11 @@ import numpy as np
 from wildact.core.errors import ClipRejected
 from wildact.core.features import Extent
 from wildact.geometry.calibration.methods import by_bundle, by_paper
+from wildact.geometry.calibration.opencv_file import read_opencv_rig
 from wildact.geometry.calibration.result import Calibration
 from wildact.geometry.calibration.survey import Stretch, Survey, survey
 from wildact.geometry.rectification import Rectification
-from wildact.geometry.rig import Rig, read_opencv_rig
+from wildact.geometry.rig import Rig
 from wildact.settings.stages import CalibrationSettings
 from wildact.video.footage import Footage
 from wildact.video.viewport import Viewport
@@ -86,7 +87,7 @@ def _disagreeing(stretches: list[Calibration]) -> list[Calibration]:
 
 def _supplied(path: Path | str, footage: Footage, settings: CalibrationSettings) -> Calibration:
     """The user's rig, checked against the footage wherever that has texture."""
-    rig = read_opencv_rig(path)
+    rig = read_opencv_rig(path, footage.width, footage.height)
     rectification = _rectification(rig, footage.extent)
     seen = survey(footage, settings.model_copy(update={"match_frames": 1}))
     if seen.textured and not seen.shots:

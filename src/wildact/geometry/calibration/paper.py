@@ -5,10 +5,13 @@ Positions are in the source's pixels, measured from the picture's centre. Matche
 
 import cv2
 import numpy as np
-import poselib
 from numpy.typing import NDArray
 
+from wildact.core.extras import require_poselib
 from wildact.geometry.rig import camera_matrix
+
+require_poselib()
+import poselib  # noqa: E402
 
 _MAX_MATCHES = 600
 _MIN_INLIERS = 8

@@ -8,9 +8,9 @@ that move together are pooled, and what is still uncertain is shrunk toward zero
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.geometry.scene_flow.lattice import nodes_of
 from wildact.geometry.scene_flow.steps import StereoStep
 
@@ -64,7 +64,7 @@ def _tracks(
     return values, weights / (1 + weights * np.float32(_NOISE_FLOOR**2))
 
 
-@njit(cache=True)
+@compiled()
 def _advance(offset: NDArray, valid: NDArray, step: int, state: NDArray, alive: NDArray) -> None:
     """`state` is (N, 4): column, row, parallax, and the part of it that the camera has caused."""
     rows, columns = valid.shape
@@ -80,7 +80,7 @@ def _advance(offset: NDArray, valid: NDArray, step: int, state: NDArray, alive: 
         alive[n] = valid[row, column] and inside
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _measure(
     parallax: NDArray,
     precision: NDArray,
@@ -108,7 +108,7 @@ def _measure(
             values[n], weights[n] = state[n, 2] - state[n, 3], weight
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _slopes(times: NDArray, values: NDArray, weights: NDArray, prior: NDArray) -> tuple:
     """Each track's slope and its precision, by reweighted least squares."""
     slope, information = np.zeros_like(prior), np.zeros_like(prior)
@@ -132,7 +132,7 @@ def _slopes(times: NDArray, values: NDArray, weights: NDArray, prior: NDArray) -
     return slope, information
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _pool(
     number: NDArray,
     rows: NDArray,

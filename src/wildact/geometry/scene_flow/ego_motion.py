@@ -2,11 +2,14 @@
 
 import cv2
 import numpy as np
-import poselib
 from numpy.typing import NDArray
 
+from wildact.core.extras import require_poselib
 from wildact.geometry.scene_flow.lattice import Lattice, transform
 from wildact.geometry.scene_flow.views import RectifiedView
+
+require_poselib()
+import poselib  # noqa: E402
 
 # One corner is taken from each cell, so that the background outvotes a well-textured actor.
 _CELLS = 120

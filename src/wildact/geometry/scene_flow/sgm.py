@@ -9,9 +9,10 @@ their order. benchmarks/scene_flow.py times the two side by side.
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy import uint8
 from numpy.typing import NDArray
+
+from wildact.core.jit import compiled
 
 # Two bytes of comparisons with a pixel's neighbours, as (down, across).
 _CENSUS = [
@@ -60,14 +61,14 @@ def _signatures(picture: NDArray[uint8]) -> NDArray[uint8]:
     return planes
 
 
-@njit(cache=True)
+@compiled()
 def _bits(byte: uint8) -> uint8:
     pairs = uint8(byte - uint8(uint8(byte >> 1) & 0x55))
     nibbles = uint8(uint8(pairs & 0x33) + uint8(uint8(pairs >> 2) & 0x33))
     return uint8(uint8(nibbles + uint8(nibbles >> 4)) & 0x0F)
 
 
-@njit(cache=True)
+@compiled()
 def _costs(left: NDArray, right: NDArray, low: int, costs: NDArray) -> None:
     _, height, width = left.shape
     for k in range(len(costs)):
@@ -82,7 +83,7 @@ def _costs(left: NDArray, right: NDArray, low: int, costs: NDArray) -> None:
                 costs[k, y, i] = inner + outer + edge
 
 
-@njit(cache=True)
+@compiled()
 def _add_paths(
     costs: NDArray, total: NDArray, lines: int, line_step: int, count: int, step: int, length: int
 ) -> None:
@@ -115,7 +116,7 @@ def _choose(
     return winner + (below.astype(np.float32) - above) / rise + low, agreed > 0
 
 
-@njit(cache=True)
+@compiled()
 def _winners(total: NDArray, low: int, height: int, width: int) -> NDArray:
     """(4, height, columns): the winner, how much worse its two neighbours are, and agreement."""
     count, _, columns = total.shape

@@ -6,9 +6,9 @@ from itertools import chain, pairwise
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.geometry.scene_flow.ego_motion import camera_motion
 from wildact.geometry.scene_flow.image_motion import ImageMotion, image_motion
 from wildact.geometry.scene_flow.lattice import Lattice
@@ -96,7 +96,7 @@ def _forward(motion: ImageMotion) -> tuple[Links, NDArray[np.float32]]:
     return links, motion.flow - cv2.merge([x, y])
 
 
-@njit(cache=True)
+@compiled()
 def _land(
     forward: NDArray,
     own_flow: NDArray,

@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.geometry.scene_flow.sgm import semi_global
 
 # The widest search, as a share of the picture's width, on the near and the far side of zero.
@@ -62,7 +62,7 @@ def fill(parallax: NDArray[np.float32], matched: NDArray[np.bool_]) -> NDArray:
     return cv2.medianBlur(filled[nearest], 3)
 
 
-@njit(cache=True)
+@compiled()
 def _fill_rows(parallax: NDArray, matched: NDArray) -> NDArray:
     filled = np.empty_like(parallax)
     rows, columns = parallax.shape

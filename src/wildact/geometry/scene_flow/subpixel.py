@@ -6,10 +6,10 @@ centre does, since the background beside a thin limb would pull the answer towar
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy import float32, uint64
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.geometry.scene_flow.lattice import MIN_PARALLAX, nodes_of
 from wildact.geometry.scene_flow.views import RectifiedView
 
@@ -45,7 +45,7 @@ def refine(
     return np.maximum(lattice.parallax(disparity), MIN_PARALLAX), precision
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _refine(
     left: NDArray,
     right: NDArray,
@@ -88,7 +88,7 @@ def _refine(
             disparity[row, column], precision[row, column] = best, information
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _load(left: NDArray, own_flow: NDArray, x: int, y: int, step: int, window: NDArray) -> None:
     """Fill in the left window with its corner at x, y. Support falls as flow differs."""
     halve = step - 1
@@ -108,7 +108,7 @@ def _load(left: NDArray, own_flow: NDArray, x: int, y: int, step: int, window: N
         window[_GRADIENT, k] *= float32(0.5)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _subtract(right: NDArray, x: float, y: int, window: NDArray) -> bool:
     """Store the right window at x, y less the left one, unless it is outside the picture."""
     if x < 0 or x + _SIDE + 1 >= right.shape[1]:
@@ -123,7 +123,7 @@ def _subtract(right: NDArray, x: float, y: int, window: NDArray) -> bool:
     return True
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _mismatch(right: NDArray, x: float, y: int, window: NDArray) -> float:
     """The variance of the difference, which a difference in exposure does not change."""
     if not _subtract(right, x, y, window):
@@ -137,7 +137,7 @@ def _mismatch(right: NDArray, x: float, y: int, window: NDArray) -> float:
     return max(float(squares / area - (total / area) ** 2), 0.0)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _solve(window: NDArray, brightness: float) -> tuple[float, float, float]:
     """One robust Gauss-Newton step: the change in disparity, the brightness, the precision."""
     area = total = sum_g = sum_e = sum_gg = sum_ge = sum_ee = float32(0)

@@ -5,9 +5,9 @@ Each takes an RGB picture, or a flow field, and gives one score for each window.
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.motion.dense import magnitude
 from wildact.regions.objectness.windows import Windows
 
@@ -83,7 +83,7 @@ def motion(residual: NDArray[np.float32], windows: Windows) -> NDArray[np.float3
     return inside / (windows.whole.areas + table[-1] - inside)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _ring_distances(
     table: NDArray,
     corners: NDArray,
@@ -104,7 +104,7 @@ def _ring_distances(
             out[window] = distance / 2
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _straddled(table: NDArray, corners: NDArray, out: NDArray) -> None:
     sizes, inside = table[-1], np.empty(table.shape[1], np.float32)
     for window in range(len(out)):
@@ -115,7 +115,7 @@ def _straddled(table: NDArray, corners: NDArray, out: NDArray) -> None:
         out[window] = total
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _counts(table: NDArray, corners: NDArray, window: int, out: NDArray) -> None:
     top_left, top_right = table[corners[0, window]], table[corners[1, window]]
     bottom_left, bottom_right = table[corners[2, window]], table[corners[3, window]]

@@ -8,8 +8,9 @@ from itertools import product
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from wildact.core.jit import compiled
 
 _CELL_PX = 4
 _SMALLEST_CELLS = 3
@@ -102,7 +103,7 @@ def distinct_best(boxes: NDArray, scores: NDArray, count: int, overlap: float) -
     return kept[: _suppress(boxes, np.argsort(-scores, kind="stable"), overlap, kept)]
 
 
-@njit(cache=True)
+@compiled()
 def _suppress(boxes: NDArray, order: NDArray, overlap: float, kept: NDArray) -> int:
     count = 0
     for index in order:

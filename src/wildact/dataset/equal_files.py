@@ -1,4 +1,4 @@
-"""Finds the files that are the same footage: one file by two names, or a copy."""
+"""Finds one file by two names, or copied byte for byte. model/copies.py finds other copies."""
 
 import hashlib
 import os
@@ -7,7 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
-from wildact.dataset.media import entries, frame_files, is_still
+from wildact.core.errors import ClipRejected
+from wildact.dataset.media import entries, is_still
+from wildact.dataset.series import frame_files
 
 _SAMPLE_BYTES, _SAMPLES = 4096, 8
 
@@ -34,7 +36,7 @@ def _divide(paths: list[str], test: Callable[[str], Hashable]) -> list[list[str]
     for path in paths:
         try:
             groups[test(path)].append(path)
-        except OSError:
+        except (OSError, ClipRejected):
             continue
     return [group for result, group in groups.items() if result and len(group) > 1]
 
