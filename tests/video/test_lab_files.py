@@ -189,13 +189,14 @@ def test_a_deep_sensors_noise_is_still_blank(tmp_path):
     assert footage_of(write_deep_video(tmp_path / "a.mkv", noise)).blank
 
 
+@pytest.mark.parametrize("coding", [{}, {"codec": "mjpeg", "pix_fmt": "yuvj420p"}])
 @pytest.mark.parametrize("titles", [("DEPTH", "IR"), ("", "")])
-def test_a_depth_cameras_colour_track_is_read(tmp_path, titles):
+def test_a_depth_cameras_colour_track_is_read(tmp_path, titles, coding):
     with av.open(str(tmp_path / "a.mkv"), "w") as file:
         others = [add_stream(file, (128, 96), codec="ffv1", pix_fmt="gray16le") for _ in titles]
         for stream, title in zip(others, titles, strict=True):
             stream.metadata["title"] = title
-        colour = add_stream(file, (96, 64))
+        colour = add_stream(file, (96, 64), **coding)
         for stream in others:
             encode(file, stream, scene(30, 128, 96, seed=4))
         encode(file, colour, SCENE)

@@ -148,5 +148,7 @@ def _cause(exit_code: object, log: Path) -> str:
     for line in lines:
         if line.startswith("error: "):
             return line.removeprefix("error: ")
+    if any("MemoryError" in line for line in lines):
+        raise MemoryError
     faults = [line.strip() for line in lines if re.search("Error(: |$)|Errno", line)]
     return f"a job failed{': ' + faults[0] if faults else ''}. See {log}; the same command resumes"

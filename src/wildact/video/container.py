@@ -108,9 +108,10 @@ def _is_grey(stream: VideoStream) -> bool:
 
 
 def _rank(stream: VideoStream) -> tuple[bool, int]:
-    """Cover art is not always marked as such."""
+    """Cover art is not always marked as such. Matroska counts no frames, but may give a length."""
     codec = stream.codec_context
-    return codec.name in ("mjpeg", "png") and stream.frames <= 1, -codec.width * codec.height
+    single = stream.frames == 1 or stream.metadata.get("DURATION", "").startswith("00:00:00.0")
+    return codec.name in ("mjpeg", "png") and single, -codec.width * codec.height
 
 
 def nominal_rate(stream: VideoStream) -> float:
