@@ -21,8 +21,9 @@ _REACH_S, _APART_S = 0.2, 0.5
 _TABLES, _BITS, _NEIGHBOURS = 16, 16, 3
 _LEAST_LANDMARK_COSINE, _LEAST_PICTURE_COSINE = 0.7, 0.9
 _MOST_TRIES = 3
-# Footage is compared over this long on each side of a landmark, and must overlap by the least.
-_COMPARED_S, _LEAST_OVERLAP_S, _SHIFTS = 4.0, 0.3, np.arange(-8, 9) * _STEP_S / 2
+# Footage is compared over this long on each side of a landmark, at so many moments or more, and
+# shifted by up to so many half steps.
+_COMPARED_S, _LEAST_MOMENTS, _SHIFTS = 4.0, 2, 8
 _LEAST_AGREEMENT = 0.9
 # A codec's flicker: this many grey levels, and at least this share of the largest change.
 _FLICKER, _FLICKER_SHARE = 1.0, 0.1
@@ -68,14 +69,23 @@ def find_copies(
 
 def _agreement(one: Thumbnails, other: Thumbnails, moment: float, other_moment: float) -> float:
     """From -1 to 1, how alike the two change around moments that are about the same."""
+    start = max(one.times[0], moment - _COMPARED_S)
+    times = np.arange(start, min(one.times[-1], moment + _COMPARED_S) - _REACH_S, 2 * _STEP_S)
+    # The other's moments, for every shift, lie on one finer grid.
+    places = 4 * np.arange(len(times)) + np.arange(2 * _SHIFTS + 1)[:, None]
+    grid = (
+        start
+        + other_moment
+        - moment
+        + (np.arange(places.max(initial=0) + 1) - _SHIFTS) * _STEP_S / 2
+    )
+    within = (grid >= other.times[0] - _STEP_S / 4) & (grid + _REACH_S <= other.times[-1])
+    changes, other_changes = _change(one, times), _change(other, grid[within])
     best = -1.0
-    for offset in other_moment - moment + _SHIFTS:
-        start = max(one.times[0], other.times[0] - offset, moment - _COMPARED_S)
-        stop = min(one.times[-1], other.times[-1] - offset, moment + _COMPARED_S)
-        if stop - start >= _LEAST_OVERLAP_S:
-            times = np.arange(start, stop - _REACH_S, 2 * _STEP_S)
-            ours, theirs = _change(one, times), _change(other, times + offset)
-            ours, theirs = _unit(ours.ravel()), _unit(theirs.ravel())
+    for shifted in places:
+        if np.count_nonzero(both := within[shifted]) >= _LEAST_MOMENTS:
+            theirs = other_changes[shifted[both] - within.argmax()]
+            ours, theirs = (_unit(_steady(each).ravel()) for each in (changes[both], theirs))
             if np.abs(ours * theirs).max() * _LEAST_CHANGES < 1:
                 best = max(best, float(ours @ theirs))
     return best
@@ -85,10 +95,15 @@ def _change(thumbnails: Thumbnails, times: NDArray) -> NDArray[np.float32]:
     """(T, cells), without what a change of light or exposure explains."""
     pictures = thumbnails.at(times)
     change = thumbnails.at(times + _REACH_S) - pictures
-    powers = (pictures[..., None] / 128 - 1) ** np.arange(3, dtype=np.float32)
-    across = powers.swapaxes(1, 2)
-    tones = np.linalg.solve(across @ powers + 1e-3 * np.eye(3), across @ change[..., None])
-    change -= (powers @ tones)[..., 0]
+    greys = pictures / 128 - 1
+    powers = np.stack([np.ones_like(greys), greys, greys * greys], axis=1)
+    gram = np.einsum("tic,tjc->tij", powers, powers) + 1e-3 * np.eye(3, dtype=np.float32)
+    return (
+        change - (np.linalg.solve(gram, powers @ change[..., None]).swapaxes(1, 2) @ powers)[:, 0]
+    )
+
+
+def _steady(change: NDArray[np.float32]) -> NDArray[np.float32]:
     flicker = max(_FLICKER, _FLICKER_SHARE * np.abs(change).max(initial=0))
     return change - change.clip(-flicker, flicker)
 
@@ -96,7 +111,7 @@ def _change(thumbnails: Thumbnails, times: NDArray) -> NDArray[np.float32]:
 def _landmarks(thumbnails: Thumbnails) -> tuple[NDArray, NDArray[np.int8]]:
     """(L,) moments, and for each the direction of the change, then that of the picture."""
     times = thumbnails.times[thumbnails.times + _REACH_S <= thumbnails.times[-1]]
-    changes = _change(thumbnails, times)
+    changes = _steady(_change(thumbnails, times))
     sizes = np.linalg.norm(changes, axis=1)
     lows, highs = np.searchsorted(times, [times - _APART_S, times + _APART_S])
     peaks = [n + np.argmax(sizes[n:stop]) for n, stop in zip(lows, highs, strict=True)]
