@@ -3,7 +3,7 @@ import pytest
 from support.videos import footage_of, pictures_of, scene, write_frames, write_video
 
 from wildact.core.features import Extent
-from wildact.video import decoding, writing
+from wildact.video import container, decoding, writing
 from wildact.video.frames import read_frames
 from wildact.video.viewport import viewport
 
@@ -147,3 +147,17 @@ def test_a_failed_write_leaves_no_file(tmp_path):
     with pytest.raises(RuntimeError):
         writing.write_video(tmp_path / "a.mp4", frames(), 15)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_long_mp4_is_opened_once_and_read_alike(tmp_path, monkeypatch):
+    path = write_video(tmp_path / "a.mp4", scene(90), options={"g": "10"})
+    parts = [{}, {"start": 4, "end": 5}, {"start": 2.2}, {"end": 1}, {}]
+    fresh = [pictures_of(footage_of(path, **part)) for part in parts]
+    opened, open_ = [], container._open
+    monkeypatch.setattr(container, "_LONG_INDEX_FRAMES", 1)
+    monkeypatch.setattr(container, "_open", lambda *given: opened.append(1) or open_(*given))
+    for part, expected in zip(parts, fresh, strict=True):
+        np.testing.assert_array_equal(pictures_of(footage_of(path, **part)), expected)
+    assert len(opened) == 2
+    write_video(path, scene(12))
+    assert len(footage_of(path).frames) == 12

@@ -4,7 +4,7 @@ import errno
 import io
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import av
@@ -33,6 +33,10 @@ _PREVIEW_SHARE = 1 / 8
 _HIGHEST_STATED_RATE = 1000
 _LEAST_LEAD_S = 0.1
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
+_LONG_INDEX_FRAMES = 100_000
+
+# The open containers of the latest long file that nobody is reading.
+_idle: dict[tuple, list[tuple[InputContainer, ExitStack]]] = {}
 
 
 class _File(io.FileIO):
@@ -55,8 +59,36 @@ def open_container(path: str) -> Iterator[InputContainer]:
         raise ClipRejected("is not an ordinary file")
     if status.st_size == 0:
         raise ClipRejected("is empty")
-    with _File(Path(path).absolute()) as file, _open(file, Path(path)) as container:
-        yield container
+    version = path, status.st_ino, status.st_size, status.st_ctime_ns
+    with ExitStack() as closing:
+        if idle := _take_idle(version):
+            container = idle[0]
+            closing.push(idle[1])
+            container.seek(container.start_time or 0)
+        else:
+            file = closing.enter_context(_File(Path(path).absolute()))
+            container = closing.enter_context(_open(file, Path(path)))
+        try:
+            yield container
+        except GeneratorExit:  # a reader that has had enough
+            _keep_idle(version, container, closing)
+            raise
+        _keep_idle(version, container, closing)
+
+
+def _take_idle(version: tuple) -> tuple[InputContainer, ExitStack] | None:
+    for other in [each for each in _idle if each != version]:
+        for _, closing in _idle.pop(other):
+            closing.close()
+    return _idle[version].pop() if _idle.get(version) else None
+
+
+def _keep_idle(version: tuple, container: InputContainer, closing: ExitStack) -> None:
+    """Opening an MP4 reads its whole index, and every chunk of a long one opens it."""
+    streams = container.streams.video
+    plain = len(streams) == 1 and not streams[0].disposition & Disposition.multilayer
+    if plain and "mp4" in container.format.name and streams[0].frames >= _LONG_INDEX_FRAMES:
+        _idle.setdefault(version, []).append((container, closing.pop_all()))
 
 
 def _open(file: _File, path: Path) -> InputContainer:

@@ -88,7 +88,8 @@ def _seek(
 def _frames(container: InputContainer, track: Track, losses: Losses) -> Iterator[av.VideoFrame]:
     stream = stream_of(container, track)
     codec = stream.codec_context
-    codec.thread_count = 1
+    if not codec.is_open:
+        codec.thread_count = 1
     if track.view_id is not None:
         codec.options = {**codec.options, "view_ids": str(track.view_id)}
     for packet in chain(packets(container, stream, losses), [None]):
