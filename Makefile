@@ -7,7 +7,11 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 
 demo: .venv/.installed
 	$(BIN)/python -m snakemake --cores all --quiet rules host reason
-	@echo "Report: $(CURDIR)/results/report.html"
+	$(BIN)/python -m wildact.demo.arena results/rendered_mice
+	$(BIN)/python -m wildact train results/rendered_mice/recordings.csv \
+		--annotations results/rendered_mice/scoring.boris --out results/recordings
+	@echo "Clips:     $(CURDIR)/results/report.html"
+	@echo "Ethograms: $(CURDIR)/results/recordings/report.html"
 
 test: .venv/.installed-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadgroup $(TESTS)

@@ -1,4 +1,4 @@
-# wildact: labelled clips in; predictions, evidence boxes and a report out.
+# wildact: labelled clips or annotated recordings in; labels, bouts and a report out.
 # Every setting is in config.yaml, and docs/architecture.md follows one clip through the rules.
 from snakemake.utils import min_version
 
@@ -10,7 +10,7 @@ include: "rules/footage.smk"
 include: "rules/geometry.smk"
 include: "rules/features.smk"
 include: "rules/encoding.smk"
-include: "rules/predicting.smk"
+include: "rules/bouts.smk" if STUDY.finds_bouts else "rules/labelling.smk"
 
 
 if STUDY.model:
@@ -20,7 +20,7 @@ if STUDY.model:
 else:
 
     include: "rules/training.smk"
-    include: "rules/results.smk"
+    include: "rules/training_bouts.smk" if STUDY.finds_bouts else "rules/training_clips.smk"
 
 
 rule all:

@@ -4,9 +4,14 @@
 # A sheet or a folder of class folders (docs/your-data.md). With none, a demo set is rendered.
 dataset: null
 results: results
+# Bouts, in a file or folder or a list of those (docs/recordings.md). With them, each clip of the data
+# set is a long recording, and needs no label.
+annotations: null
 # A trained model. With one, the run labels the data set, which may be a list of videos, folders and
 # sheets, and trains nothing. Clips are then described by the model's settings, not by those below.
 model: null
+# Search recordings for bouts with a model that was trained on clips.
+timeline: false
 # Folders with copies of the networks that it was trained with, for when those have moved.
 network_copies: []
 # How two views are packed in one file, for clips that do not say: side-by-side, half-side-by-side,
@@ -19,6 +24,8 @@ run: []
 seed: 0
 # Folds of cross-validation, for a data set without a `split`.
 folds: 5
+# The length of the time bins in summary_by_time.
+summary_seconds: 60
 # The run fails if a greater share of the clips is rejected.
 max_rejected_share: 0.5
 # Whose published table the report shows beside the measured one. The presets set it.
@@ -41,6 +48,12 @@ experiments:
       encoding: evidence
       regions: [tubes, objectness]
       classifier: evidence
+    # With annotations, this takes the place of both. Without it, the features above would be used.
+    bouts:
+      features: [turned_tracks, sparse_tracks]
+      stereo_features: [motion3d_upright]
+      encoding: {turned_tracks: steps, sparse_tracks: placed_steps, motion3d_upright: steps}
+      classifier: bouts
   pretrained:
     description: The recommended features and a pretrained network's
     on_request: true
@@ -53,6 +66,12 @@ experiments:
       encoding: evidence
       regions: [tubes, objectness, people]
       classifier: evidence
+    bouts:
+      features: [turned_tracks, sparse_tracks, network]
+      stereo_features: [motion3d_upright]
+      encoding:
+        {turned_tracks: steps, sparse_tracks: placed_steps, motion3d_upright: steps, network: mean}
+      classifier: bouts
 
   # Table 1 of Hadfield et al. 2014
   hof:
@@ -218,7 +237,7 @@ objectness:
 
 # Features along short point tracks, the core of the `recommended` experiment. Pixels are those of
 # the working size.
-tracks:
+tracks: &tracks
   # The optical flow, from quickest to slowest: coarse, medium, sharp or fine.
   flow: sharp
   # How long each point is followed. Raise it for slow movements.
@@ -229,6 +248,9 @@ tracks:
   per_second: 1500
   # Points that move more slowly against the background, in pixels a second, are seldom chosen.
   min_speed: 7.5
+
+# Fewer of the same, for long recordings. `turned_tracks` are these, each turned to one heading.
+sparse_tracks: {<<: *tracks, per_second: 150}
 
 # Candidate regions that follow what moves against the background.
 tubes:
@@ -329,6 +351,19 @@ encodings:
     mirror: true
   # For a kind with fewer features in a clip.
   small_fisher: {<<: *fisher, size: 32}
+  # Small, because they are kept for every step of a recording. `bin_seconds` is that step.
+  steps: &steps
+    method: fisher
+    size: 8
+    dimensions: 16
+    whiten: true
+    position: 0
+    bin_seconds: 0.2
+    blocks: [[1, 1, 1]]
+    root: true
+    mirror: false
+  # It keeps left from right, and one place from another.
+  placed_steps: {<<: *steps, size: 4, position: 1}
   # Small, because it is kept for every candidate region of every clip.
   evidence:
     method: fisher
@@ -378,6 +413,20 @@ classifiers:
     c: [0.125, 0.5, 2, 8, 32, 128]
     gamma: [0.5, 1, 2]
     folds: 5
+
+  # For annotated recordings. Held-out footage chooses within each list, and also the weight of each
+  # kind of feature, the smoothing and the thresholds.
+  bouts:
+    method: bouts
+    # A step is described by the features this near to it, in so many principal components a kind.
+    pooling_seconds: 0.4
+    dimensions: 48
+    # The windows before and after a step end this far from it.
+    context_seconds: [0.5, 1.6, 4, 10, 30]
+    ridge: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3]
+    folds: 4
+    # More are taken for a mistake, such as a transcript.
+    most_behaviours: 100
 
   # Shapovalova's three linear classifiers. This one also picks a region in each clip, and asks
   # that the regions of a class look alike.

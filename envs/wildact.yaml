@@ -21,4 +21,5 @@ dependencies:
       - av>=18,<19
       - opencv-contrib-python-headless>=5,<6
       - poselib>=2.0.5
+      - pympi-ling>=1.71
       - python-calamine>=0.12

@@ -12,6 +12,7 @@ for written in WILDACT.rules:
             touch(WILDACT.run.results / f".wildact/jobs/{written.name}/{{batch}}.done"),
         log:
             WILDACT.run.results / f"logs/{written.name}/batch.{{batch}}.log",
+        priority: written.priority
         conda:
             written.conda_env
         threads: 1

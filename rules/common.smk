@@ -14,6 +14,7 @@ from wildact_batching import one_line_errors, run_in_batches
 
 from wildact.demo import script as demo_script
 from wildact.model.kinds import CANDIDATES, CLASSIFIERS, FEATURES, REGION_FILES, SOURCE_OF_FILE
+from wildact.model.kinds import stored_as
 from wildact.settings.config import load_config
 from wildact.workflow.fingerprint import code
 from wildact.workflow.study import Study
@@ -25,6 +26,10 @@ SETTINGS = STUDY.settings
 RESULTS = Path(STUDY.config.results).expanduser()
 RESULTS = RESULTS if RESULTS.is_absolute() else Path(os.path.relpath(RESULTS))
 CLIPS = RESULTS / "clips"
+EXPERIMENT = RESULTS / "experiments/{experiment}"
+# Inputs that only some runs have.
+SPANS = [] if STUDY.model else RESULTS / "spans.parquet"
+TRUTH = RESULTS / "annotations.parquet" if SETTINGS["annotations"] else []
 
 
 wildcard_constraints:
@@ -40,6 +45,8 @@ def one_of(names):
 
 @one_line_errors()
 def everything(wildcards):
+    if STUDY.model and STUDY.finds_bouts:
+        return RESULTS / "ethograms.parquet"
     if STUDY.model:
         return RESULTS / f"experiments/{STUDY.recipes[0].name}/predictions.parquet"
     return RESULTS / "report.html"
@@ -60,6 +67,11 @@ def of_experiments(file):
     return [RESULTS / f"experiments/{recipe.name}/{file}" for recipe in STUDY.recipes]
 
 
+def timelines_of(experiment):
+    folder = RESULTS / f"experiments/{experiment}/recordings"
+    return [f"{folder}/{clip}.parquet" for clip in STUDY.predicted]
+
+
 def codebooks_of(*heads):
     names = {head.codebook(feature) for head in heads for feature in head.encodings}
     return [RESULTS / f"codebooks/{name}.parquet" for name in sorted(names)]
@@ -77,7 +89,11 @@ def encodings_of(clips, *heads):
 
 
 def descriptor_files(*heads):
-    return sorted({f"descriptors/{feature}" for head in heads for feature in head.encodings})
+    return sorted({f"descriptors/{stored_as(name)}" for head in heads for name in head.encodings})
+
+
+def descriptors_of(chunks, feature):
+    return of_clips(chunks, f"descriptors/{stored_as(feature)}")
 
 
 def region_files(*heads):
@@ -95,6 +111,10 @@ def heads(wildcards):
 
 def head(wildcards):
     return STUDY.recipe(wildcards.experiment).heads[wildcards.role]
+
+
+def first_feature(wildcards):
+    return STUDY.recipe(wildcards.experiment).features[0]
 
 
 def all_heads():
@@ -128,6 +148,20 @@ def columns(clips, *names):
     return [[clip, {name: row[name] for name in names}] for clip, row in zip(clips, rows)]
 
 
+def listed_groups(wildcards):
+    """For a given model. In training, spans.parquet has the groups, with copies joined."""
+    return {clip.id: clip.group for clip in STUDY.clips.values() if STUDY.model}
+
+
+def title(wildcards):
+    return ", ".join(Path(path).absolute().name for path in STUDY.paths[:3]) or "Demo"
+
+
+def shown_settings(wildcards):
+    """Where the results lie is no part of them."""
+    return {name: value for name, value in SETTINGS.items() if name != "results"}
+
+
 def settings_of(kind):
     return {section: SETTINGS[section] for section in ("working", *kind.sections)}
 
@@ -147,6 +181,11 @@ def mirror(wildcards):
     """Where the feature's mirror image comes from, if the encoding pools the two."""
     wanted = wildcards.feature in FEATURES and SETTINGS["encodings"][wildcards.encoding]["mirror"]
     return code(FEATURES[wildcards.feature].mirror) if wanted else None
+
+
+def view(feature):
+    """Where the feature comes from, if it is another view of a stored one."""
+    return code(FEATURES[feature].module) if stored_as(feature) != feature else None
 
 
 def classifier_code(head):

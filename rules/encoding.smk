@@ -2,7 +2,7 @@ rule encode_clip:
     """Sums of a chunk's features, by time bin and by candidate region. No label plays a part."""
     input:
         footage=CLIPS / "{clip}/footage.parquet",
-        descriptors=CLIPS / "{clip}{chunk}/descriptors/{feature}.parquet",
+        descriptors=lambda w: descriptors_of([w.clip + w.chunk], w.feature)[0],
         codebook=RESULTS / "codebooks/{feature}.{encoding}.parquet",
         regions=lambda w: of_clips(
             [w.clip + w.chunk], *map(REGION_FILES.get, w.sources.split(".")[1:])
@@ -22,6 +22,8 @@ rule encode_clip:
         mem_mb=1000,
     params:
         source=source,
+        chunk=chunk,
         mirror=mirror,
+        view=lambda w: view(w.feature),
     script:
         "../workflow_scripts/encode_clip.py"

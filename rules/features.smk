@@ -36,7 +36,7 @@ rule describe_video:
     log:
         RESULTS / "logs/describe_video/{clip}{chunk}.{feature}.log",
     wildcard_constraints:
-        feature=one_of(name for name, kind in FEATURES.items() if not kind.stereo),
+        feature=one_of(name for name, kind in FEATURES.items() if not (kind.stereo or kind.view_of)),
     conda:
         "../envs/wildact.yaml"
     resources:
@@ -122,3 +122,27 @@ rule identify_network:
         folders=network_folders,
     script:
         "../workflow_scripts/identify_network.py"
+
+
+rule list_rejected:
+    """The clips that were left out, and why."""
+    input:
+        spans=lambda w: SPANS if STUDY.trainable else [],
+        descriptors=lambda w: of_chunks(STUDY.clips, *descriptor_files(*all_heads())),
+        regions=lambda w: of_chunks(STUDY.clips, *region_files(*all_heads())),
+    output:
+        RESULTS / "rejected.parquet",
+    log:
+        RESULTS / "logs/list_rejected.log",
+    localrule: True
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=lambda w: 100 + len(STUDY.clips),
+        mem_mb=500,
+    params:
+        clips=lambda w: columns(STUDY.clips, "id", "source"),
+        left_out=lambda w: STUDY.dataset.left_out,
+        videos=lambda w: STUDY.dataset.left_out_videos,
+    script:
+        "../workflow_scripts/list_rejected.py"

@@ -13,5 +13,6 @@ rule unpack_model:
         mem_mb=1500,
     params:
         model=lambda w: STUDY.catalogue.file(SETTINGS["model"]),
+        windows=STUDY.finds_bouts,
     script:
         "../workflow_scripts/unpack_model.py"

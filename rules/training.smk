@@ -1,7 +1,7 @@
 rule fit_codebook:
     """Words or Gaussians for one feature, from training clips, whatever their labels and folds."""
     input:
-        descriptors=lambda w: of_clips(STUDY.codebook_sample(w.encoding), "descriptors/{feature}"),
+        descriptors=lambda w: descriptors_of(STUDY.codebook_sample(w.encoding), w.feature),
     output:
         RESULTS / "codebooks/{feature}.{encoding}.parquet",
     log:
@@ -17,6 +17,7 @@ rule fit_codebook:
     params:
         encoding=lambda w: SETTINGS["encodings"][w.encoding],
         mirror=mirror,
+        view=lambda w: view(w.feature),
         seed=SETTINGS["seed"],
     script:
         "../workflow_scripts/fit_codebook.py"
@@ -83,36 +84,6 @@ rule list_spans:
         "../workflow_scripts/list_spans.py"
 
 
-rule train_classifier:
-    """An SVM, latent SVM or SCLSVM, with its settings chosen on the spans that it trains on."""
-    input:
-        spans=RESULTS / "spans.parquet",
-        codebooks=lambda w: codebooks_of(head(w)),
-        encodings=lambda w: encodings_of(STUDY.training, head(w)),
-        regions=lambda w: of_chunks(STUDY.training, *region_files(head(w))),
-    output:
-        RESULTS / "experiments/{experiment}/classifiers/{role}.{fold}.parquet",
-    log:
-        RESULTS / "logs/train_classifier/{experiment}.{role}.{fold}.log",
-    wildcard_constraints:
-        role="label|evidence",
-        fold=r"final|\d+",
-    conda:
-        "../envs/wildact.yaml"
-    resources:
-        cpu_ms=lambda w: 500 + len(STUDY.training) * (50 if head(w).regions else 15),
-        mem_mb=training_mb,
-    params:
-        fold=lambda w: w.fold,
-        head=lambda w: vars(head(w)),
-        module=lambda w: classifier_code(head(w)),
-        classifier=lambda w: SETTINGS["classifiers"][head(w).classifier],
-        max_rejected_share=SETTINGS["max_rejected_share"],
-        seed=SETTINGS["seed"],
-    script:
-        "../workflow_scripts/train_classifier.py"
-
-
 rule pack_model:
     """All that `wildact predict` needs, in one file."""
     input:
@@ -120,7 +91,7 @@ rule pack_model:
         classifiers=lambda w: classifiers_of(w.experiment, ["final"]),
         networks=lambda w: networks_of(*STUDY.recipe(w.experiment).kinds),
     output:
-        RESULTS / "experiments/{experiment}/model.wildact",
+        EXPERIMENT / "model.wildact",
     log:
         RESULTS / "logs/pack_model/{experiment}.log",
     localrule: True
@@ -133,5 +104,6 @@ rule pack_model:
         recipe=lambda w: asdict(STUDY.recipe(w.experiment)),
         settings=lambda w: STUDY.recipe(w.experiment).settings_in_use(SETTINGS),
         packings=lambda w: STUDY.packings,
+        clip_seconds=lambda w: STUDY.clip_seconds,
     script:
         "../workflow_scripts/pack_model.py"

@@ -127,7 +127,7 @@ def _stage(rule: Any) -> Stage:
         [output.regex() for output in rule.output],
         strip_wildcard_constraints(str(rule.log[0])),
         written.input.kwpaths if written.input else {},
-        written.params[1],
+        written.params[1] if written.params else {},
         written.resources[1],
     )
 

@@ -24,6 +24,6 @@ def run(order: Order) -> None:
     footage, codebook = order.footage(), read_codebook(order.input.codebook)
     sources = [read_regions(path) for path in order.input.regions]
     regions = Regions.concatenate(sources) if sources else None
-    edges = bin_edges(footage.frames, footage.times, codebook.settings)
+    edges = bin_edges(footage.frames, footage.times, codebook.settings, order.frames)
     pieces = codebook.sum_by_bin(features, edges, regions)
     write_encodings(order.output, pieces, len(regions or ()), codebook.width)

@@ -8,6 +8,7 @@ from wildact.model.recipe import Recipe
 from wildact.model.recogniser import Recogniser, Verdict, evidence_table, predictions_table
 from wildact.model.rejections import check_share, usable
 from wildact.model.spans import FINAL, leave_unscored, read_spans
+from wildact.storage.results import with_own_columns
 from wildact.storage.state import read_state
 from wildact.video.footage import read_footage
 from wildact.workflow.order import Order
@@ -38,7 +39,8 @@ def run(order: Order) -> None:
         footage = read_footage(own.pop("footage")[0], Source(**row["source"]))
         row["start"], row["end"] = footage.span
         # A fold that holds out all of a class cannot have learned it.
-        row["scored"] = row["clip"] in spans and row["label"] in recogniser(row["fold"]).classes
+        known = row["label"] in recogniser(row["fold"]).classes
+        row["scored"] = known and (row["clip"] in spans or not given.spans)
         return recogniser(row["fold"]).judge(footage, own)
 
     by_fold = sorted(rows, key=lambda clip: str(rows[clip]["fold"]))
@@ -49,6 +51,7 @@ def run(order: Order) -> None:
     verdicts = {clip: verdicts[clip] for clip in rows if clip in verdicts}
     notes = leave_unscored([rows[clip] for clip in verdicts if clip in spans])
     predictions = predictions_table(verdicts, recogniser(None).classes, rows)
+    predictions = with_own_columns(predictions, {c: row["columns"] for c, row in rows.items()})
     evidence = evidence_table(verdicts)
     left_out = sum(rows[clip]["label"] is not None for clip in rejected)
     order.outputs[1].write(evidence.schema, [evidence])

@@ -11,13 +11,15 @@ from wildact.workflow.order import Order
 
 def run(order: Order) -> None:
     predictions, info = read_artifact(order.input.predictions)
-    spans = read_spans(order.input.spans)
-    groups = zip(spans, group_numbers(spans), strict=True)
+    groups = dict(order.params.groups)
+    if order.input.spans:
+        spans = read_spans(order.input.spans)
+        groups = {span.clip: str(n) for span, n in zip(spans, group_numbers(spans), strict=True)}
     metrics = evaluate(
         predictions,
         read_artifact(order.input.evidence)[0],
         read_true_boxes(Path(order.params.boxes)) if order.params.boxes else None,
-        {span.clip: str(group) for span, group in groups},
+        groups,
         info["left_out"],
         order.params.seed,
     )

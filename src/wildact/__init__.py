@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Loaded on first use, so that a job pays only for what it imports.
 _HOMES = {
     "SCLSVM": "wildact.classifiers.sclsvm",
+    "read_annotations": "wildact.annotations.reading",
     "read_features": "wildact.storage.features",
     "read_scene_flow": "wildact.geometry.scene_flow.store",
 }

@@ -109,7 +109,9 @@ def check_three_commands(command, home, trained):
     done = call(command, "predict", "run/model.wildact", video, "--out", "labelled", cwd=home)
     assert "as side-by-side stereo" in done.stdout
     [found] = rows_of(home / "labelled/predictions.parquet")
-    assert found | {name: expected[name] for name in ("clip", "label", "scored")} == expected
+    assert (
+        found | {name: expected[name] for name in ("clip", "label", "scored", "group")} == expected
+    )
     assert expected["predicted"] in (trained / "report.html").read_text()
 
 

@@ -78,7 +78,7 @@ def test_predict_replaces_only_its_own_unchanged_tables(home):
     before = contents(home / "labelled") | contents(home / "run")
     refusals = {
         ("labelled/predictions.csv",): "is the input",
-        ("videos/down3.mp4", "--out", "run"): "was not written by `wildact predict`",
+        ("videos/down3.mp4", "--out", "run"): "was not written by this command",
         ("typo.mp4",): "stay as they were",
     }
     for arguments, cause in refusals.items():

@@ -28,6 +28,14 @@ def test_it_still_labels_and_finds_the_evidence(version, tmp_path):
         assert box["x"] < 64 < box["x"] + box["width"] and box["y"] < 48 < box["y"] + box["height"]
 
 
+def test_it_searches_a_recording(tmp_path):
+    frames = [f for label in ["across"] * 4 + ["down"] * 4 for f in moving_block(label, seed=77)]
+    write_video(tmp_path / "long.mp4", frames)
+    wildact("predict", RELEASED / "format-1.wildact", "long.mp4", "--timeline", cwd=tmp_path)
+    bouts = rows_of(tmp_path / "labelled/bouts.parquet")
+    assert [bout["label"] for bout in bouts] == ["across", "down"]
+
+
 @pytest.fixture
 def released_run(tmp_path):
     """What that release's `wildact train` left for these clips, cross-validated in two folds."""

@@ -179,7 +179,7 @@ def test_a_span_of_bins_is_a_clip_of_its_own_features(stored, method, tmp_path, 
 
 
 def test_a_bin_that_a_span_covers_in_part_counts_in_proportion():
-    bins = Bins(np.array([[0, 4], [4, 8]]), np.float32([[[8, 0]], [[0, 8]]]))
+    bins = Bins(np.array([[0, 4], [4, 8]]), np.float32([[[8, 0]], [[0, 8]]]), np.zeros((2, 6)))
     assert pool(bins, 3, 6, settings("mean")).tolist() == [[2, 4]]
 
 

@@ -63,7 +63,10 @@ def awkward(tmp_path_factory, files):
     cause = "=cause <script>alert(2)</script>"
     rejected = pa.table([AWKWARD[:1], [cause], AWKWARD[:1]], schema=REJECTED)
     run = run_of(folder, files, predictions, title=AWKWARD[0], notes=AWKWARD, rejected=rejected)
-    report(folder, replace(run, settings={"dataset": AWKWARD[0] + "\udcff"}))
+    report(
+        folder,
+        replace(run, record=replace(run.record, settings={"dataset": AWKWARD[0] + "\udcff"})),
+    )
     return folder
 
 

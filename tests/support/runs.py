@@ -10,7 +10,7 @@ from support.videos import footage_of
 from wildact.core.clip import Clip
 from wildact.core.regions import Regions
 from wildact.evaluation.metrics import evaluate
-from wildact.report.findings import ClipFiles, Experiment, Findings, StageCost
+from wildact.report.findings import ClipFiles, Experiment, Findings, Record, StageCost
 from wildact.storage.artifact import Artifact
 from wildact.storage.regions import write_regions
 from wildact.storage.results import EVIDENCE, REJECTED
@@ -61,9 +61,11 @@ def run_of(folder, files, predictions, frames=12, **changes):
         clips=clips,
         rejected=REJECTED.empty_table(),
         notes=[],
-        settings={"seed": 0, "working": {"fps": 15}},
-        versions={"wildact": "1.2.3"},
-        stages=[StageCost("inspect_clip", len(clips), 1.5, 200), StageCost("train", 1, 2.25, 300)],
+        record=Record(
+            {"seed": 0, "working": {"fps": 15}},
+            {"wildact": "1.2.3"},
+            [StageCost("inspect_clip", len(clips), 1.5, 200), StageCost("train", 1, 2.25, 300)],
+        ),
         cross_validated=False,
         rendered_demo=False,
         paper=None,

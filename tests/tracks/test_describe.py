@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,6 +7,8 @@ from support.videos import footage_of, texture, write_frames, write_video
 
 from wildact.core.features import LocalFeatures
 from wildact.features.tracks.describe import CHANNELS, describe, mirror
+from wildact.features.tracks.descriptor import mirrored_vectors, quarter_turned_vectors, travel
+from wildact.features.tracks.turned import turned_vectors
 from wildact.settings.defaults import defaults
 from wildact.settings.stages import TrackSettings, WorkingSettings
 
@@ -77,6 +81,19 @@ def test_mirror_gives_the_features_of_the_flipped_clip(described):
     restored = mirror(mirrored, footage.extent)
     np.testing.assert_array_equal(restored.vector, features.vector)
     np.testing.assert_allclose(restored.x, features.x, atol=1e-4)
+
+
+def test_a_turned_clip_gives_the_same_turned_tracks(described):
+    frames = film((45, 15))[:, :, :96]
+    (features, _), (turned, _) = described(frames), described(np.rot90(frames, -1, (1, 2)))
+    expected = replace(features, vector=quarter_turned_vectors(features.vector))
+    for name in CHANNELS:
+        assert distance(expected, turned, name) < 0.5 * distance(features, turned, name)
+    x, y = travel(features.vector).T
+    clear = (np.abs(x) != np.abs(y)) & (x * y != 0)
+    for other in (expected.vector, mirrored_vectors(features.vector)):
+        assert (turned_vectors(other) == turned_vectors(features.vector))[clear].all()
+    assert clear.mean() > 0.5
 
 
 def test_a_still_clip_has_appearance_and_no_motion(described):

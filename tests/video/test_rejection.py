@@ -135,8 +135,8 @@ def test_frames_beyond_the_limit(tmp_path):
 
 
 def test_length_beyond_the_limit(tmp_path):
-    path = write_video(tmp_path / "a.mkv", SCENE[:14], times=np.arange(14) * 3600)
-    assert_rejected(path, "limit of 12 hours")
+    path = write_video(tmp_path / "a.mkv", SCENE[:14], times=np.arange(14) * 4 * 3600)
+    assert_rejected(path, "limit of 48 hours")
 
 
 @pytest.mark.parametrize(

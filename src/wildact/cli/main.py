@@ -22,6 +22,10 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 
 LayoutOption = Annotated[Layout | None, typer.Option(help="How two views are packed in one file.")]
 CoresOption = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
+AnnotationsOption = Annotated[
+    list[Path] | None,
+    typer.Option(help="Bouts in long recordings: a BORIS, ELAN or other file, or a folder."),
+]
 ProfileOption = Annotated[
     str | None,
     typer.Option(help="A Snakemake profile, such as profiles/slurm."),
@@ -40,13 +44,14 @@ def _wildact(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Learn actions from clips labelled only by class, and show where the evidence is."""
+    """Learn actions from labelled clips or annotated recordings, and find them in new video."""
 
 
 @app.command()
 def train(
-    dataset: Annotated[Path, typer.Argument(help="A folder of class folders, or a sheet.")],
+    dataset: Annotated[Path, typer.Argument(help="A folder of videos, or a sheet.")],
     out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results"),
+    annotations: AnnotationsOption = None,
     experiment: Annotated[
         list[str] | None,
         typer.Option(
@@ -60,11 +65,13 @@ def train(
     cores: CoresOption = None,
     profile: ProfileOption = None,
 ) -> None:
-    """Train on labelled clips, and write a model and a report."""
+    """Train on labelled clips or annotated recordings, and write a model and a report."""
     from wildact.cli.train import train
 
     chosen = {"dataset": dataset, "results": out, "layout": layout, "boxes": boxes}
-    options = {name: str(value) for name, value in chosen.items() if value is not None}
+    options: dict[str, object] = {name: str(value) for name, value in chosen.items() if value}
+    if annotations:
+        options["annotations"] = _texts(annotations)
     train(options, experiment or [], configfile, _machine(cores, profile))
 
 
@@ -76,6 +83,13 @@ def predict(
     draw: Annotated[
         bool, typer.Option("--draw", help="Write each video with its evidence.")
     ] = False,
+    timeline: Annotated[
+        bool, typer.Option("--timeline", help="Search recordings with a model trained on clips.")
+    ] = False,
+    annotations: AnnotationsOption = None,
+    summary_seconds: Annotated[
+        float, typer.Option(min=1, help="The length of the bins in summary_by_time.")
+    ] = 60,
     layout: LayoutOption = None,
     network: Annotated[
         list[Path] | None, typer.Option(help="A folder with a copy of one of the model's networks.")
@@ -83,12 +97,34 @@ def predict(
     cores: CoresOption = None,
     profile: ProfileOption = None,
 ) -> None:
-    """Label new clips with a trained model."""
+    """Label new clips, or find the bouts in new recordings. Given labels, it scores itself."""
     from wildact.cli.predict import predict
 
-    options = {"model": str(model), "dataset": list(map(str, videos)), "layout": layout}
-    copies = [str(folder) for folder in network or []]
-    predict(options | {"network_copies": copies}, out, draw, _machine(cores, profile))
+    options = {
+        "model": str(model),
+        "dataset": _texts(videos),
+        "annotations": _texts(annotations),
+        "network_copies": _texts(network),
+        "timeline": timeline,
+        "summary_seconds": summary_seconds,
+        "layout": layout,
+    }
+    predict(options, out, draw, _machine(cores, profile))
+
+
+@app.command()
+def compare(
+    first: Annotated[Path, typer.Argument(help="Bouts that count as the truth.")],
+    second: Annotated[
+        Path | None, typer.Argument(help="Other bouts. Without, the first's raters are compared.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="Where the tables go.")] = Path("agreement"),
+    fps: Annotated[float | None, typer.Option(help="The rate, for a table of frames.")] = None,
+) -> None:
+    """Score two sets of bouts against each other: people's, or a model's."""
+    from wildact.cli.compare import compare
+
+    compare([first, second] if second else [first], out, fps)
 
 
 @app.command()
@@ -99,6 +135,10 @@ def run() -> None:
     # Snakemake would prefer a `profiles/default` that lies in the working folder.
     command += ["--workflow-profile", str(DEFAULT_PROFILE)]
     os.execv(sys.executable, [*command, *arguments])
+
+
+def _texts(paths: list[Path] | None) -> list[str]:
+    return list(map(str, paths or []))
 
 
 def _shipped(argument: str) -> str:

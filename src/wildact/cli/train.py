@@ -11,10 +11,10 @@ from natsort import natsorted
 
 from wildact.cli.machine import Machine
 from wildact.cli.quiet_run import run_quietly
+from wildact.cli.scores import score_in_words
 from wildact.cli.terminal import count, say, say_rejected
 from wildact.core.errors import WildactError
 from wildact.dataset.boxes import read_true_boxes
-from wildact.evaluation.metrics import estimates
 from wildact.settings.config import load_config
 from wildact.storage.artifact import read_artifact, read_header, stored_key
 from wildact.storage.atomic import atomic
@@ -26,7 +26,7 @@ _SHOWN_CLASSES = 30
 
 
 def train(
-    options: dict[str, str], experiments: list[str], configfile: Path | None, machine: Machine
+    options: dict[str, Any], experiments: list[str], configfile: Path | None, machine: Machine
 ) -> None:
     spare_pandas()
     overrides = _read_overrides(configfile) | options
@@ -50,7 +50,8 @@ def train(
     )
     for path in sorted(set(study.results.glob("outdated/*")) - earlier):
         say(f"No longer current, and so moved: {out / 'outdated' / path.name}")
-    noted = ["spans.parquet", *(f"experiments/{r.name}/predictions.parquet" for r in study.recipes)]
+    table = "metrics" if study.finds_bouts else "predictions"
+    noted = ["spans.parquet", *(f"experiments/{r.name}/{table}.parquet" for r in study.recipes)]
     notes = (note for name in noted for note in read_header(study.results / name).info["notes"])
     for note in dict.fromkeys(notes):
         say(note)
@@ -59,7 +60,13 @@ def train(
         {row["clip"]: row["reason"] for row in rejected.to_pylist()}, out / "rejected.parquet"
     )
     for recipe in study.recipes:
-        say(f"{recipe.name}: {_score(study, recipe.name)}")
+        metrics, _ = read_artifact(study.results / f"experiments/{recipe.name}/metrics.parquet")
+        kind = "cross-validated clip" if len(study.folds) > 1 else "test clip"
+        say(f"{recipe.name}: {score_in_words(metrics, kind)}")
+    if study.finds_bouts:
+        folder = f"experiments/{study.recipes[0].name}"
+        project = read_artifact(study.results / folder / "exported.parquet")[0]["file"][0]
+        say(f"Bouts:  {out / folder / 'bouts.parquet'}; to correct them, {out / project.as_py()}")
     say(f"Report: {out / 'report.html'}")
     which = f" ({study.recipes[0].name})" if len(study.recipes) > 1 else ""
     say(f"Model:  {out / TOP_MODEL}{which}")
@@ -76,22 +83,22 @@ def _read_overrides(configfile: Path | None) -> dict[str, Any]:
 
 
 def _findings(study: Study) -> Iterator[str]:
-    clips, trained = study.dataset.clips, set(study.training)
     views = Counter(study.glance(name).stereo for name in study.clips)
     names = {True: "stereo", False: "mono", None: "unreadable"}
-    training = Counter(study.clips[name].label for name in trained)
-    others = Counter(clip.label for name, clip in study.clips.items() if name not in trained)
-    classes = natsorted(label for label in training | others if label is not None)
     kinds = ", ".join(f"{views[kind]:,} {name}" for kind, name in names.items() if views[kind])
-    yield f"{count(len(clips), 'clip')} ({kinds}) in {count(len(classes), 'class')}:"
+    noun, classes = (
+        ("recording", _behaviours(study)) if study.finds_bouts else ("clip", _classes(study))
+    )
+    what = "with {}" if study.finds_bouts else "in {}"
+    what = what.format(count(len(classes), "behaviour" if study.finds_bouts else "class"))
+    yield f"{count(len(study.clips), noun)} ({kinds}) {what}:"
     width = max(map(len, classes), default=0)
-    for label in classes[:_SHOWN_CLASSES]:
-        tested = f", {others[label]} to test" if others[label] else ""
-        yield f"  {label:<{width}}  {training[label]:>4} to train{tested}"
+    for label in natsorted(classes)[:_SHOWN_CLASSES]:
+        yield f"  {label:<{width}}  {classes[label]}"
     if len(classes) > _SHOWN_CLASSES:
         yield f"  and {len(classes) - _SHOWN_CLASSES} more"
-    if others[None]:
-        yield f"  {count(others[None], 'clip')} without a label, to predict"
+    if unlabelled := len(study.clips) - len(study.labelled):
+        yield f"  {count(unlabelled, noun)} without a label, to predict"
     if unreadable := [c.id for name, c in study.clips.items() if study.glance(name).stereo is None]:
         yield f"Cannot be read, and will be left out: {', '.join(unreadable[:10])}"
     yield from study.notes(study.clips)
@@ -100,22 +107,23 @@ def _findings(study: Study) -> Iterator[str]:
     yield f"Training {', '.join(recipe.name for recipe in study.recipes)}{method}."
 
 
+def _classes(study: Study) -> dict[str, str]:
+    training = Counter(str(study.clips[name].label) for name in study.training)
+    tests = Counter(str(study.clips[name].label) for name in study.labelled) - training
+    return {
+        label: f"{training[label]:>4} to train" + f", {tests[label]} to test" * (label in tests)
+        for label in training
+    }
+
+
+def _behaviours(study: Study) -> dict[str, str]:
+    """The parts of one video share its bouts."""
+    bouts = {(o.name, bout) for own in study.observed.values() for o in own for bout in o.bouts}
+    counts = Counter(bout.label for _, bout in bouts)
+    return {label: count(number, "bout").rjust(11) for label, number in counts.items()}
+
+
 def _copy_model(source: Path, copy: Path) -> None:
     if stored_key(copy) != stored_key(source):
         with atomic(copy) as partial:
             shutil.copyfile(source, partial)
-
-
-def _score(study: Study, experiment: str) -> str:
-    found = estimates(
-        read_artifact(study.results / "experiments" / experiment / "metrics.parquet")[0]
-    )
-    if ("accuracy", None) not in found:
-        return "no score"
-    accuracy = found["accuracy", None]
-    scored, left_out = (int(found[name, None].value) for name in ("clips", "clips_left_out"))
-    kind = "cross-validated clip" if len(study.folds) > 1 else "test clip"
-    return (
-        f"accuracy {accuracy.value:.1%} (95% interval {accuracy.low:.1%} to {accuracy.high:.1%}) "
-        f"on {count(scored, kind)}{f', leaving out {left_out} rejected' if left_out else ''}"
-    )

@@ -7,8 +7,11 @@ from typing import Any, Literal, Self
 Layout = Literal["side-by-side", "half-side-by-side", "top-bottom", "half-top-bottom", "multiview"]
 Split = Literal["train", "test"]
 
+MAX_HOURS = 48
 # People round times up, so an `end` this little past the last frame is no mistake.
 END_SLACK_S = 1.0
+# The label of a recording that has annotations, so that it is trained on or scored.
+ANNOTATED = "annotated"
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Clip:
     calibration: str | None = None
     origin: str = field(default="", compare=False)  # for messages, such as "clips.csv, row 5"
     has_group: bool = field(default=False, compare=False)  # or else its group is its video
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False)  # the user's own
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:

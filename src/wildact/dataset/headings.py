@@ -47,13 +47,19 @@ def check_time_columns(header: Sequence[str], sheet: str) -> None:
 
 
 def read_times(row: Row, header: Sequence[str]) -> tuple[float | None, float | None]:
-    """The row's start and end, in seconds. A duration counts only in place of a column of ends."""
+    """The part of a file that a row chooses."""
+    start, end = read_start_and_end(row, header)
+    if end is not None and end <= (start or 0):
+        cells.fail(row, f"`end` ({end:g} s) is not after `start` ({start or 0:g} s)")
+    return start, end
+
+
+def read_start_and_end(row: Row, header: Sequence[str]) -> tuple[float | None, float | None]:
+    """In seconds. A duration counts only in place of a column of ends."""
     start, end = _seconds(row, "start"), _seconds(row, "end")
     if start is not None and not any(f"end{unit}" in header for unit in _UNITS):
         duration = _seconds(row, "duration")
         end = None if duration is None else round(start + duration, 6)
-    if end is not None and end <= (start or 0):
-        cells.fail(row, f"`end` ({end:g} s) is not after `start` ({start or 0:g} s)")
     return start, end
 
 

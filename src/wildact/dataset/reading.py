@@ -31,12 +31,14 @@ class Dataset:
 
 
 def read_dataset(paths: Path | Sequence[Path], layout: Layout | None = None) -> Dataset:
-    """The clips to train on, score and predict.
-
-    Either every clip has a `split` or none has, and one without a label is never in "train".
-    """
+    """The clips to train on, score and predict."""
     notes: list[str] = []
-    clips = _settle_splits(read_clips(paths, layout, notes), notes)
+    return as_dataset(read_clips(paths, layout, notes), notes)
+
+
+def as_dataset(clips: list[Clip], notes: list[str]) -> Dataset:
+    """Either every clip has a `split` or none has, and one without a label is never in "train"."""
+    clips = _settle_splits(clips, notes)
     labelled = [clip for clip in clips if clip.label is not None]
     _check_spellings(labelled, "label", lambda label: label)
     _check_groups(labelled)
@@ -128,12 +130,12 @@ def _settle_splits(clips: list[Clip], notes: list[str]) -> list[Clip]:
     ]
 
 
-def check_trainable(clips: Sequence[Clip]) -> None:
+def check_trainable(clips: Sequence[Clip], least_classes: int = 2) -> None:
     labelled = [clip for clip in clips if clip.label is not None]
     if not labelled:
         raise WildactError(
             "no clip has a label, so there is nothing to train on: add a `label` column, or put "
-            "the clips in one folder for each class"
+            "the clips in one folder for each class; for long recordings, give --annotations"
         )
     classes = {str(clip.label) for clip in labelled if clip.split != "test"}
     if not classes:
@@ -146,7 +148,7 @@ def check_trainable(clips: Sequence[Clip]) -> None:
             f"{f' (nor has {some(others)})' if others else ''}: add one with footage of its own, "
             "or remove the label from its test clips"
         )
-    if len(classes) < 2:
+    if len(classes) < least_classes:
         raise WildactError(
             f"every training clip is of the class {classes.pop()!r}, and a model needs at least "
             "two classes to tell apart: add clips of another, such as 'other'"

@@ -5,6 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import cast, get_args
@@ -40,11 +41,25 @@ def read_sheet(path: Path, ids: IdMaker, notes: list[str]) -> list[Clip]:
     rows = list(table.rows)
     cells.check_decimal_marks(rows, ["start", "end", "fps"])
     folder = str(path.parent.resolve())
-    clips = [_clip(row, table.header, folder, ids) for row in rows]
+    own = _own_columns(table)
+    clips = [
+        replace(_clip(row, table.header, folder, ids), columns=_cells(row, own)) for row in rows
+    ]
     notes += _lookalike_columns(table)
     for doubts in (_spaced_labels(rows), _lone_left_views(table, clips)):
         notes += islice(doubts, 1)
     return clips
+
+
+def _own_columns(table: Sheet) -> dict[str, int]:
+    """The place of each, by its name as typed. `group` is of use in statistics too."""
+    read = {*_COLUMNS, *TIME_COLUMNS} - {"group"}
+    named = enumerate(zip(table.header, table.typed, strict=True))
+    return {typed: place for place, (usual, typed) in named if typed and usual not in read}
+
+
+def _cells(row: Row, places: dict[str, int]) -> dict[str, str]:
+    return {name: "".join(row.raw[place : place + 1]).strip() for name, place in places.items()}
 
 
 def _lookalike_columns(table: Sheet) -> Iterator[str]:
@@ -54,7 +69,7 @@ def _lookalike_columns(table: Sheet) -> Iterator[str]:
     for column in (column for column in _COLUMNS if column not in present):
         for name in unknown:
             if name.startswith((column, *_SYNONYMS.get(column, ()))):
-                yield f"The column `{name}` is ignored. If it is meant as `{column}`, rename it."
+                yield f"The column `{name}` is not read. If it is meant as `{column}`, rename it."
 
 
 def _spaced_labels(rows: Sequence[Row]) -> Iterator[str]:

@@ -17,24 +17,30 @@ MAX_BYTES = 200_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DELIMITERS = ",;\t|"
 _COLUMNS_NAMED = 12
-_HEADER_WITHIN = 50  # rows
+_HEADER_WITHIN = 100  # rows
 
 Cells = Sequence[str]
 Rename = Callable[[list[str]], list[str]]
 
 
 class Row(NamedTuple):
-    """`place` is for messages, and counts as a spreadsheet does. `cells` are as typed."""
+    """`place` is for messages, and counts as a spreadsheet does. `cells` are as typed.
+
+    They are those of the known columns that hold something, and `raw` is the whole row.
+    """
 
     place: str
     cells: dict[str, str]
+    raw: Cells = ()
 
 
 class Sheet(NamedTuple):
-    """`rows` are those with something in a known column, and hold no other cells."""
+    """`header` has the columns' usual names, and `typed` their own. `above` it is any title."""
 
     header: list[str]
     rows: Iterator[Row]
+    typed: list[str]
+    above: list[Cells]
 
 
 def read_table(
@@ -44,19 +50,35 @@ def read_table(
     max_rows: int,
     rename: Rename = list,
 ) -> Sheet:
-    """`rename` gives a header's columns their usual names."""
-    name = as_text(path.name)
-    data = _read_bytes(path, name)
-    read = workbook.worksheets if data.startswith(workbook.MAGIC) else _splittings
-    candidates = [_Candidate(iter(rows), columns, rename) for rows in read(data, name)]
+    """The rows with something in a known column. `rename` gives a header its usual names."""
+    candidates, _ = _candidates(path, columns, rename)
     best = max(candidates, key=lambda candidate: candidate.fit(required), default=None)
     if best is None or not set(required) <= set(best.header):
         missing = [column for column in required if best is None or column not in best.header]
         raise WildactError(
-            f"{name} has no column named {', '.join(f'`{column}`' for column in missing)}: "
+            f"{as_text(path.name)} has no column named {', '.join(f'`{c}`' for c in missing)}: "
             f"its header should name some of {', '.join(list(columns)[:_COLUMNS_NAMED])}"
         )
-    return Sheet(best.header, _limited(best.rows(name), max_rows, name))
+    sheet = best.sheet(as_text(path.name), max_rows)
+    return sheet._replace(rows=(row for row in sheet.rows if row.cells))
+
+
+def read_tables(path: Path, columns: Collection[str], max_rows: int, rename: Rename) -> list[Sheet]:
+    """Each worksheet of a workbook, or a text file's one table, whatever its columns."""
+    candidates, is_workbook = _candidates(path, columns, rename)
+    if not is_workbook:
+        candidates = [max(candidates, key=lambda each: (each.fit(()), len(each.header)))]
+    return [candidate.sheet(as_text(path.name), max_rows) for candidate in candidates]
+
+
+def _candidates(
+    path: Path, columns: Collection[str], rename: Rename
+) -> tuple[list["_Candidate"], bool]:
+    name = as_text(path.name)
+    data = _read_bytes(path, name)
+    is_workbook = data.startswith(workbook.MAGIC)
+    read = workbook.worksheets if is_workbook else _splittings
+    return [_Candidate(iter(rows), columns, rename) for rows in read(data, name)], is_workbook
 
 
 def _limited(rows: Iterator[Row], most: int, name: str) -> Iterator[Row]:
@@ -78,11 +100,17 @@ class _Candidate:
         self._above = max(range(len(names)), key=lambda n: len(self._columns & set(names[n])))
         self._below = chain(head[self._above + 1 :], rows)
         self.header, self._as_typed = names[self._above], keys[self._above]
+        self._head = [() if isinstance(row, csv.Error) else row for row in head] or [()]
+
+    def sheet(self, name: str, max_rows: int) -> Sheet:
+        *above, typed = self._head[: self._above + 1]
+        names = [cell.replace("\ufeff", "").strip() for cell in typed]
+        return Sheet(self.header, _limited(self._rows(name), max_rows, name), names, above)
 
     def fit(self, required: Collection[str]) -> tuple[bool, int]:
         return set(required) <= set(self.header), len(self._columns & set(self.header))
 
-    def rows(self, name: str) -> Iterator[Row]:
+    def _rows(self, name: str) -> Iterator[Row]:
         known = [(n, column) for n, column in enumerate(self.header) if column in self._columns]
         for _, column in known:
             if self.header.count(column) > 1:
@@ -102,8 +130,9 @@ class _Candidate:
                 )
             cells = {column: row[n] for n, column in known if n < len(row) and row[n].strip()}
             # Sheets that were pasted together repeat their header.
-            if any(_key(row[n]) != self._as_typed[n] for n, column in known if column in cells):
-                yield Row(place, cells)
+            filled = [n for n, column in known if column in cells] or range(len(row))
+            if any(row[n].strip() and _key(row[n]) != self._as_typed[n] for n in filled):
+                yield Row(place, cells, row)
 
 
 def _key(cell: str) -> str:

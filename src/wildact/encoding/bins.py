@@ -5,11 +5,12 @@ Bins know nothing of labels. A span's blocks in time are pooled from the bins th
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.features import Extent, LocalFeatures
 from wildact.settings.encoding import EncodingSettings
 
 Blocks: TypeAlias = Sequence[tuple[int, int, int]]
@@ -23,21 +24,47 @@ class Bins:
 
     frames: (B, 2), each one's first frame and the frame after its last.
     sums: (B, cells, width), for each of the picture's cells that `cell_members` lists.
+    moments: (B, 6), the sums of 1, x, y, x², xy and y² over its features.
     """
 
     frames: NDArray[np.int32]
     sums: NDArray[np.float32]
+    moments: NDArray[np.float32]
+
+    def take(self, rows: NDArray) -> Self:
+        return type(self)(self.frames[rows], self.sums[rows], self.moments[rows])
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-def bin_edges(frames: NDArray, times: NDArray, settings: EncodingSettings) -> NDArray[np.int32]:
+def bin_numbers(times: NDArray, seconds: float) -> NDArray:
+    return (times + 1e-6) // seconds
+
+
+def moments_of(features: LocalFeatures, extent: Extent) -> NDArray[np.float32]:
+    """(N, 6), from the picture's middle, in units of the side of a square of its area."""
+    side = (extent.width * extent.height) ** 0.5
+    x = (features.x - extent.x - extent.width / 2) / side
+    y = (features.y - extent.y - extent.height / 2) / side
+    return np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
+
+
+def bin_edges(
+    frames: NDArray, times: NDArray, settings: EncodingSettings, within: range | None = None
+) -> NDArray[np.int32]:
     """The rising frames at which a clip's bins start, and the frame after the last bin.
 
-    The clip's own blocks cut the bins too, so that pooling the whole clip is exact.
+    The clip's own blocks cut the bins too, so that pooling the whole clip is exact. Only the edges
+    of the frames `within` are worked out, and they cut the bins at their ends.
     """
     counts = [count for _, _, count in settings.blocks] + [_TREND_PARTS] * bool(settings.trend)
     edges = [_parts(frames[0], frames[-1] + 1, count) for count in counts]
     if settings.bin_seconds:
-        edges.append(frames[np.unique((times + 1e-6) // settings.bin_seconds, True)[1]])
+        own = slice(within.start - frames[0], within.stop - frames[0]) if within else slice(None)
+        firsts = np.unique(bin_numbers(times[own], settings.bin_seconds), return_index=True)[1]
+        edges += [frames[own][firsts], frames[own][-1:] + 1]
     return np.unique(np.concatenate(edges)).astype(np.int32)
 
 
@@ -67,6 +94,10 @@ def pool(bins: Bins, first: int, stop: int, settings: EncodingSettings) -> NDArr
         picture = bins.sums[:, : np.prod(grids[0])].sum(axis=1)
         pooled.append((ramp @ _shares(bins, first, stop, _TREND_PARTS) @ picture)[None])
     return np.vstack(pooled)
+
+
+def cell_count(blocks: Blocks) -> int:
+    return sum(columns * rows for columns, rows in _grids(blocks))
 
 
 def _shares(bins: Bins, first: int, stop: int, count: int) -> NDArray[np.float32]:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from wildact.core.errors import ClipRejected
+from wildact.core.features import Extent, LocalFeatures
 from wildact.core.regions import Regions
-from wildact.encoding.bins import Bins, bin_edges, cell_members, pool
+from wildact.encoding.bins import Bins, bin_edges, cell_count, cell_members, moments_of, pool
 from wildact.encoding.encoded import Encoded
 from wildact.encoding.methods import METHODS, Method
 from wildact.encoding.projection import Projection
@@ -22,6 +23,7 @@ from wildact.storage.features import FeatureFile
 from wildact.storage.state import State
 
 _LEAST_SAMPLE = 20_000
+_VOTERS = 128
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class Codebook:
     def width(self) -> int:
         return sum(part.method.width for part in self.channels)
 
+    @property
+    def bin_width(self) -> int:
+        return cell_count(self.settings.blocks) * self.width
+
     def sum_by_bin(
         self, file: FeatureFile, edges: NDArray, regions: Regions | None
     ) -> Iterator[tuple[Bins, NDArray[np.float32]]]:
@@ -77,7 +83,17 @@ class Codebook:
                 parts.append(self._sums(view.vector, places, members))
             by_bin, by_region = np.vsplit(np.sum(parts, axis=0), [len(members) - len(inside)])
             frames = np.column_stack([edges[used], edges[used + 1]])
-            yield Bins(frames, by_bin.reshape(len(used), -1, self.width)), by_region
+            moments = (in_bin[:, 0] @ moments_of(views[0], file.extent)).astype(np.float32)
+            yield Bins(frames, by_bin.reshape(len(used), -1, self.width), moments), by_region
+
+    def votes(self, features: LocalFeatures, extent: Extent, directions: NDArray) -> NDArray:
+        """(N, C): each feature's own code, along (width, C) directions."""
+        votes = np.empty((len(features), directions.shape[1]), np.float32)
+        for rows in (slice(n, n + _VOTERS) for n in range(0, len(features), _VOTERS)):
+            some = features.take(rows)
+            alone = np.eye(len(some), dtype=bool)
+            votes[rows] = self._sums(some.vector, extent.relative(some), alone) @ directions
+        return votes
 
     def encode_span(
         self, pieces: Iterable[Bins], first: int, stop: int, regions: NDArray | None = None
@@ -89,10 +105,10 @@ class Codebook:
         total = np.zeros((len(weights), self.width), np.float32)
         for bins in pieces:
             total += pool(bins, first, stop, settings)
-        whole = _unit((self._normalise(total) * np.array(weights, np.float32)[:, None]).ravel())
+        whole = _unit((self.normalise(total) * np.array(weights, np.float32)[:, None]).ravel())
         if regions is None:
             return Encoded(whole)
-        rows = self._normalise(regions)
+        rows = self.normalise(regions)
         return Encoded(whole, csr_array(rows) if METHODS[self.settings.method].SPARSE else rows)
 
     def _sums(self, vectors: NDArray, places: NDArray, members: NDArray[np.bool_]) -> NDArray:
@@ -103,7 +119,7 @@ class Codebook:
         ]
         return np.hstack(sums, dtype=np.float32)
 
-    def _normalise(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+    def normalise(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
         """Rows of unit length, in which every channel weighs the same."""
         if self.settings.root:
             sums = np.copysign(np.sqrt(np.abs(sums)), sums)

@@ -12,7 +12,10 @@ from wildact.storage.artifact import Artifact, open_artifact
 
 # `sums` holds raw float32 values: a bin's cells, or in a last row without frames, the regions.
 ENCODINGS = pa.schema(
-    [("first_frame", pa.int32()), ("last_frame", pa.int32()), ("sums", pa.large_binary())]
+    [
+        *[(name, pa.int32()) for name in ("first_frame", "last_frame")],
+        *[(name, pa.large_binary()) for name in ("sums", "moments")],
+    ]
 )
 
 
@@ -26,10 +29,10 @@ def write_encodings(
         for bins, sums in pieces:
             by_region += sums
             first, stop = bins.frames.T
-            rows = [cells.tobytes() for cells in bins.sums]
-            yield pa.table([first.tolist(), (stop - 1).tolist(), rows], schema=ENCODINGS)
+            rows = ([row.tobytes() for row in values] for values in (bins.sums, bins.moments))
+            yield pa.table([first.tolist(), (stop - 1).tolist(), *rows], schema=ENCODINGS)
         if regions:
-            yield pa.table([[None], [None], [by_region.tobytes()]], schema=ENCODINGS)
+            yield pa.table([[None], [None], [by_region.tobytes()], [None]], schema=ENCODINGS)
 
     target.write(ENCODINGS, tables(), {"regions": regions, "width": width})
 
@@ -43,7 +46,8 @@ class EncodingFile:
     def bins(self) -> Iterator[Bins]:
         for table in map(self._read, range(self._groups_of_bins)):
             frames = np.column_stack([table[0].to_numpy(), table[1].to_numpy() + 1])
-            yield Bins(frames, self._sums(table))
+            moments = np.frombuffer(b"".join(table["moments"].to_pylist()), np.float32)
+            yield Bins(frames, self._sums(table), moments.reshape(len(frames), -1))
 
     def regions(self) -> NDArray[np.float32]:
         """(R, width), for a file that was made with candidates."""

@@ -16,7 +16,8 @@ from wildact.storage.state import State, read_state, write_state
 class Model:
     """`codebooks` are by "feature.encoding", and `classifiers` by the head of the recipe.
 
-    `packings` gives the layout that the training files of each frame size had.
+    `packings` gives the layout that the training files of each frame size had, and
+    `clip_seconds` the usual length of a training clip.
     """
 
     written_by: str
@@ -25,6 +26,25 @@ class Model:
     packings: dict[str, Layout]
     codebooks: dict[str, State]
     classifiers: dict[str, State]
+    clip_seconds: float = 2.0
+
+    @property
+    def finds_bouts(self) -> bool:
+        return self.classifiers["label"]["method"] == "bouts"
+
+    def adapt_to_windows(self) -> None:
+        """Let a model of clips label the windows of a recording, which are pooled from bins."""
+        self.recipe["heads"].pop("evidence", None)
+        if self.recipe["heads"]["label"]["regions"]:
+            raise WildactError(
+                f"a model of '{self.recipe['name']}' chooses a region in each clip, and cannot "
+                "search a recording: use one with a whole-clip classifier, such as 'recommended'"
+            )
+        for codebook in (each["fitted"] for each in self.codebooks.values()):
+            codebook["settings"]["bin_seconds"] = codebook["settings"]["bin_seconds"] or 0.5
+            for part in codebook["channels"]:
+                # A bin serves many windows, so each feature counts as lying in the middle of one.
+                part["projection"]["clip_time"] *= 1e-9
 
     @property
     def classes(self) -> list[str]:

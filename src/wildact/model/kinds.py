@@ -11,6 +11,7 @@ class Kind:
     whose function of that name gives the flipped clip's features. `variant` goes to `module`.
     `reads` names other files of the same chunk, such as "tubes" or "descriptors/tracks"; the
     function gets each one's path as a keyword, `tubes` or `tracks`.
+    A feature that is a `view_of` another reads that one's file, through `view` in its module.
     `trust` weighs a source of candidates against the others, in rating where the actor is.
     """
 
@@ -20,6 +21,7 @@ class Kind:
     mirror: str | None = None
     variant: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
+    view_of: str | None = None
     stereo: bool = False
     generic_rig: bool = False
     pretrained: bool = False
@@ -58,8 +60,18 @@ FEATURES = {
     "motion3d_upright": Kind("wildact.features.motion3d.upright", (), 1.7, stereo=True),
     "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 3.3, "wildact.features.hog3d"),
     "tracks": Kind(_TRACKS, ("tracks",), 8.3, _TRACKS),
+    "sparse_tracks": Kind(_TRACKS, ("sparse_tracks",), 5, _TRACKS),
+    "turned_tracks": Kind(
+        "wildact.features.tracks.turned", ("sparse_tracks",), 0, view_of="sparse_tracks"
+    ),
     "network": Kind("wildact.features.network", ("network", "people"), 18, pretrained=True),
 }
+
+
+def stored_as(feature: str) -> str:
+    """The name of its file in descriptors/."""
+    return (feature in FEATURES and FEATURES[feature].view_of) or feature
+
 
 CANDIDATES = {
     "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 3.3, trust=0.6),
@@ -77,5 +89,6 @@ CLASSIFIERS = {
     "global": "wildact.classifiers.latent",
     "lsvm": "wildact.classifiers.latent",
     "sclsvm": "wildact.classifiers.latent",
+    "bouts": "wildact.timeline.model",
 }
 LATENT_METHODS = {"lsvm", "sclsvm"}

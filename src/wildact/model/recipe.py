@@ -92,21 +92,28 @@ def check_experiments(config: Config) -> None:
         raise WildactError(f"config: own_features.{taken[0]} is the name of a built-in feature")
     for name in (*config.experiments, *config.run):
         resolve(config, name, stereo=True)
+        if config.experiments[name].bouts:
+            resolve(config, name, stereo=True, bouts=True)
 
 
-def resolve(config: Config, name: str, stereo: bool) -> Recipe:
+def resolve(config: Config, name: str, stereo: bool, bouts: bool = False) -> Recipe:
     _check_name("experiment", name, config.experiments)
     experiment = config.experiments[name]
     heads = {"label": experiment, "evidence": experiment.evidence}
+    if bouts:
+        plain = experiment.model_copy(update={"regions": [], "classifier": "bouts"})
+        heads = {"label": experiment.bouts or plain}
     try:
         if experiment.evidence and not experiment.evidence.regions:
             raise WildactError("its `evidence` needs `regions`")
-        return Recipe(name, {role: _head(config, h, stereo) for role, h in heads.items() if h})
+        return Recipe(
+            name, {role: _head(config, h, stereo, bouts) for role, h in heads.items() if h}
+        )
     except WildactError as error:
         raise WildactError(f"config: experiments.{name}: {error}") from None
 
 
-def _head(config: Config, head: HeadSettings, stereo: bool) -> Head:
+def _head(config: Config, head: HeadSettings, stereo: bool, bouts: bool) -> Head:
     encodings = {}
     for feature in head.features + (head.stereo_features if stereo else []):
         _check_name("feature", feature, [*FEATURES, *config.own_features])
@@ -118,6 +125,12 @@ def _head(config: Config, head: HeadSettings, stereo: bool) -> Head:
     for source in head.regions:
         _check_name("source of regions", source, CANDIDATES)
     _check_name("classifier", head.classifier, config.classifiers)
+    if bouts != (config.classifiers[head.classifier].method == "bouts"):
+        place = "is not of the method" if bouts else "finds bouts, so it belongs under"
+        raise WildactError(f"the classifier '{head.classifier}' {place} `bouts`")
+    for name in encodings.values() if bouts else ():
+        if config.encodings[name].clip_time or not config.encodings[name].bin_seconds:
+            raise WildactError(f"for bouts, '{name}' needs `bin_seconds`, and no `clip_time`")
     latent = config.classifiers[head.classifier].method in LATENT_METHODS
     if latent != bool(head.regions):
         need = "needs" if latent else "is not latent, so takes no"

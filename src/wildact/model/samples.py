@@ -32,9 +32,7 @@ class Sampler:
 
     @classmethod
     def load(cls, head: Head, codebooks: Iterable[Path], trusts: Sequence[float]) -> Self:
-        paths = {path.stem: path for path in codebooks}
-        states = {feature: read_state(paths[head.codebook(feature)]) for feature in head.encodings}
-        return cls(head, {name: load_codebook(s["fitted"]) for name, s in states.items()}, trusts)
+        return cls(head, load_codebooks(head, codebooks), trusts)
 
     def sample(self, files: ChunkFiles, first_frame: int, last_frame: int) -> Sample:
         """A span. Over several chunks, a candidate is each chunk's of the same rank by prior."""
@@ -55,6 +53,13 @@ class Sampler:
     def regions(self, files: ChunkFiles, chunk: int) -> Regions:
         paths = [files[REGION_FILES[source]][chunk] for source in self.head.regions]
         return combine(list(map(read_regions, paths)), self.trusts)
+
+
+def load_codebooks(head: Head, paths: Iterable[Path]) -> dict[str, Codebook]:
+    """By feature."""
+    named = {path.stem: path for path in paths}
+    states = {feature: read_state(named[head.codebook(feature)]) for feature in head.encodings}
+    return {feature: load_codebook(state["fitted"]) for feature, state in states.items()}
 
 
 def _by_rank(parts: Iterable[NDArray], ranks: Sequence[NDArray]) -> NDArray | None:

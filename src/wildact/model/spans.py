@@ -41,7 +41,8 @@ def with_folds(spans: Sequence[Span], count: int, seed: int, notes: list[str]) -
     """Divided for cross-validation, or if that is impossible, with a note."""
     labels = np.array([span.label for span in spans])
     numbers = assign_folds(labels, group_numbers(spans), count, seed)
-    if any(len(set(labels[numbers != number])) < 2 for number in np.unique(numbers)):
+    least = min(len(set(labels)), 2)
+    if any(len(set(labels[numbers != number])) < least for number in np.unique(numbers)):
         notes.append("There are too few groups to cross-validate, so there is no score.")
         return list(spans)
     return [replace(s, fold=n) for s, n in zip(spans, numbers.tolist(), strict=True)]

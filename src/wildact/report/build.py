@@ -1,19 +1,17 @@
 """Write the report: one page that opens offline, and its parts as files beside it."""
 
-import base64
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
 from wildact.report.charts import chart_style
-from wildact.report.content import Group, Number
+from wildact.report.content import Group
 from wildact.report.evidence import Showcase
 from wildact.report.experiments import experiments_section
 from wildact.report.files import Files
 from wildact.report.findings import Findings
+from wildact.report.page import render
 from wildact.report.papers import papers_section
-from wildact.report.record import damaged_section, record_section, rejected_section
+from wildact.report.record import census, damaged_section, record_section, rejected_section
 from wildact.report.results import Result
 from wildact.report.scores import classes_section, scores_section
 from wildact.report.stereo import stereo_section
@@ -29,10 +27,7 @@ def write_report(findings: Findings, path: Path) -> None:
     with chart_style():
         sections = [section for section in _sections(findings, results) if section.parts]
     files = Files(path.parent / FOLDER, sections)
-    page = _template().render(
-        title=findings.title, summary=summarise(findings, results), sections=sections, files=files
-    )
-    write_text(path, page)
+    write_text(path, render(findings.title, summarise(findings, results), sections, files))
 
 
 def _sections(findings: Findings, results: Sequence[Result]) -> list[Group]:
@@ -47,18 +42,5 @@ def _sections(findings: Findings, results: Sequence[Result]) -> list[Group]:
         stereo_section(showcase.sample_clips),
         rejected_section(findings),
         damaged_section(findings),
-        record_section(findings),
+        record_section(findings.record, census(findings)),
     ]
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("wildact.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    environment.tests["figure"] = lambda cell: isinstance(cell, Number)
-    return environment.get_template("report.html")

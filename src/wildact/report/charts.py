@@ -17,12 +17,12 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from wildact.report.content import Chart, Number
+from wildact.report.drawing import PALETTE
 
 Curve = tuple[NDArray, NDArray]  # recall, precision
 
 _INK, _MUTED, _RULE, _ACCENT = "#1c2430", "#5b6675", "#dde2e8", "#2563a8"
-_COLOURS = ("#2563a8", "#e08a1e", "#2e9668", "#c8453c", "#8662b8", "#8a6248", "#d272b0", "#22a7bd")
-MOST_CURVES = len(_COLOURS)
+MOST_CURVES = len(PALETTE)
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a class may be called $5
     "svg.fonttype": "none",  # names stay text, in whichever of the reader's fonts has the letters
@@ -35,7 +35,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.prop_cycle": cycler(color=_COLOURS),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "grid.color": _RULE,
     "grid.linewidth": 0.6,
     "xtick.color": _INK,
@@ -130,6 +130,15 @@ def histogram(values: Mapping[str, Sequence[float]], measure: str, counting: str
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.grid(axis="y")
     _legend(axes, axes.containers, list(values))
+    return axes.figure
+
+
+def learning_curve(minutes: Sequence[float], scores: Sequence[float]) -> Figure:
+    axes = _axes(3.6, 2.4)
+    axes.plot(minutes, 100 * np.array(scores), "o-", markersize=5, clip_on=False)
+    axes.set(xlim=(0, 1.05 * max(minutes)), ylim=(0, 100))
+    axes.set(xlabel="annotated minutes trained on", ylabel="held-out frame F1 (%)")
+    axes.grid()
     return axes.figure
 
 

@@ -31,7 +31,19 @@ class Number:
         return f"{value:{sign}z,.{self.digits}f}".replace("-", "−")
 
 
-Cell = str | Number | None
+@dataclass(frozen=True)
+class Excerpt:
+    """A stretch of a recording, which a click plays."""
+
+    clip: str
+    start: float
+    end: float
+
+    def __str__(self) -> str:
+        return f"{clock(self.start)} to {clock(self.end)}"
+
+
+Cell = str | Number | Excerpt | None
 Style = Literal["plain", "bars", "shaded", "totalled"]
 
 
@@ -46,8 +58,15 @@ def decimal(score: Estimate | None, digits: int) -> Number | None:
     return None if score is None else Number(score.value, score.low, score.high, digits)
 
 
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
+
+
 def counted(count: float, noun: str, plural: str | None = None) -> str:
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
 
 
 @dataclass(frozen=True)
@@ -109,6 +128,38 @@ class Gallery:
 
 
 @dataclass(frozen=True)
+class Lane:
+    """One behaviour's bouts, by two sources. `upper` is None where there is only one."""
+
+    label: str
+    colour: str
+    upper: Sequence[Sequence[float]] | None
+    lower: Sequence[Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One recording. `previews` are the start and the address of each video of it."""
+
+    title: str
+    detail: str
+    start: float
+    end: float
+    lanes: Sequence[Lane]
+    unseen: Sequence[Sequence[float]]
+    ticks: Sequence[float]
+    previews: Sequence[tuple[float, str]]
+
+
+@dataclass(frozen=True)
+class Ethograms:
+    kind: ClassVar[str] = "ethograms"
+    strips: Sequence[Strip]
+    names: tuple[str, str]
+    note: str
+
+
+@dataclass(frozen=True)
 class Notes:
     kind: ClassVar[str] = "notes"
     lines: Sequence[str]
@@ -131,4 +182,14 @@ class Group:
     unfolded: bool = False
 
 
-Part = Table | Chart | Gallery | Notes | Listing | Group
+Part = Table | Chart | Gallery | Ethograms | Notes | Listing | Group
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The top of the page."""
+
+    lead: str
+    note: str
+    figures: dict[str, Number]
+    cautions: list[str]

@@ -9,7 +9,8 @@ Colour = tuple[int, int, int]
 RIGHT: Colour = (20, 225, 90)
 WRONG: Colour = (255, 40, 40)
 UNLABELLED: Colour = (255, 255, 255)
-_INK: Colour = (16, 20, 24)
+PALETTE = ("#2563a8", "#e08a1e", "#2e9668", "#c8453c", "#8662b8", "#8a6248", "#d272b0", "#22a7bd")
+INK: Colour = (16, 20, 24)
 
 
 def verdict_colour(label: str | None, predicted: str) -> Colour:
@@ -33,5 +34,5 @@ def draw_caption(picture: NDArray[np.uint8], text: str, colour: Colour) -> None:
     font, size = cv2.FontFace("sans"), max(12, min(picture.shape[:2]) // 16)
     origin = (size // 2, size * 6 // 5)
     _, _, width, _ = cv2.getTextSize((0, 0), text, origin, font, size)
-    picture[: size * 7 // 4, : width + size] = _INK
+    picture[: size * 7 // 4, : width + size] = INK
     cv2.putText(picture, text, origin, colour, font, size)

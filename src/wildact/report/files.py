@@ -60,8 +60,9 @@ def _as_columns(table: Table) -> pa.Table:
         cells = [row[place] for row in table.rows]
         heading = heading.replace("\n", " ")
         names.append(heading)
+        texts = (cell and str(cell) for cell in cells)
         columns.append(
-            _field(cells, "value") if table.numeric(place) else pa.array(cells, pa.string())
+            _field(cells, "value") if table.numeric(place) else pa.array(texts, pa.string())
         )
         if any(isinstance(cell, Number) and cell.low is not None for cell in cells):
             names += [f"{heading} low", f"{heading} high"]

@@ -48,6 +48,15 @@ class StageCost:
 
 
 @dataclass(frozen=True)
+class Record:
+    """What a run was made with, and what it cost."""
+
+    settings: Mapping[str, Any]
+    versions: Mapping[str, str]
+    stages: Sequence[StageCost]
+
+
+@dataclass(frozen=True)
 class Findings:
     """`title` names the data set, and `paper` adds that paper's own table to the report."""
 
@@ -56,9 +65,7 @@ class Findings:
     clips: Sequence[ClipFiles]
     rejected: pa.Table
     notes: Sequence[str]
-    settings: Mapping[str, Any]
-    versions: Mapping[str, str]
-    stages: Sequence[StageCost]
+    record: Record
     cross_validated: bool
     rendered_demo: bool
     paper: Paper | None

@@ -1,12 +1,13 @@
 """What went into a run, what it left out, and what it cost."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import yaml
 
 from wildact.core.clip import Split
 from wildact.report.content import Cell, Group, Listing, Number, Part, Table, counted
-from wildact.report.findings import Findings
+from wildact.report.findings import Findings, Record, StageCost
 from wildact.storage.artifact import read_header
 
 
@@ -39,24 +40,24 @@ def damaged_section(findings: Findings) -> Group:
     return Group("Damaged frames", [table] if rows else [], note)
 
 
-def record_section(findings: Findings) -> Group:
-    versions = Table("versions", "", ["Software", "Version"], list(findings.versions.items()))
+def record_section(record: Record, about_the_data: Group) -> Group:
+    versions = Table("versions", "", ["Software", "Version"], list(record.versions.items()))
     settings = yaml.safe_dump(
-        dict(findings.settings), sort_keys=False, allow_unicode=True, default_flow_style=None
+        dict(record.settings), sort_keys=False, allow_unicode=True, default_flow_style=None
     )
     parts: list[Part] = [
-        Group("Time for each stage", [_stages(findings)], unfolded=True),
-        Group("Clips in each class", [_census(findings)]),
+        Group("Time for each stage", [_stages(record.stages)], unfolded=True),
+        about_the_data,
         Group("Settings", [Listing(settings)]),
         Group("Versions", [versions]),
     ]
     return Group("This run", parts)
 
 
-def _stages(findings: Findings) -> Table:
-    costs = [(s.name, s.jobs, s.cpu_seconds, s.peak_megabytes) for s in findings.stages]
+def _stages(stages: Sequence[StageCost]) -> Table:
+    costs = [(s.name, s.jobs, s.cpu_seconds, s.peak_megabytes) for s in stages]
     costs.sort(key=lambda cost: -cost[2])
-    peak = max((stage.peak_megabytes for stage in findings.stages), default=0)
+    peak = max((stage.peak_megabytes for stage in stages), default=0)
     costs.append(("All stages", sum(c[1] for c in costs), sum(c[2] for c in costs), peak))
     rows: list[list[Cell]] = [
         [name, Number(jobs), Number(seconds, digits=1), Number(megabytes)]
@@ -66,7 +67,7 @@ def _stages(findings: Findings) -> Table:
     return Table("stages", "", header, rows, style="totalled")
 
 
-def _census(findings: Findings) -> Table:
+def census(findings: Findings) -> Group:
     counts = Counter((files.clip.label, files.clip.split) for files in findings.clips)
     labels = sorted({label for label, _ in counts}, key=lambda label: (label is None, label or ""))
     headings: dict[Split | None, str] = {"train": "Training", "test": "Test", None: "Clips"}
@@ -75,4 +76,5 @@ def _census(findings: Findings) -> Table:
         [label or "(no label)", *(Number(counts[label, split]) for split in splits)]
         for label in labels
     ]
-    return Table("clips", "", ["Class", *(headings[split] for split in splits)], rows)
+    header = ["Class", *(headings[split] for split in splits)]
+    return Group("Clips in each class", [Table("clips", "", header, rows)])

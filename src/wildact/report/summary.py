@@ -1,23 +1,14 @@
 """The top of the page: the main figures, and what a reader must know to trust them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from wildact.evaluation.bootstrap import MIN_GROUPS
-from wildact.report.content import Number, counted, decimal, percent
+from wildact.report.content import Summary, counted, decimal, percent
 from wildact.report.findings import Findings
 from wildact.report.results import Result, featured
 from wildact.storage.results import scored_classes
 
 _NAMES_LISTED = 6
-
-
-@dataclass(frozen=True)
-class Summary:
-    lead: str
-    note: str
-    figures: dict[str, Number]
-    cautions: list[str]
 
 
 def summarise(findings: Findings, results: Sequence[Result]) -> Summary:

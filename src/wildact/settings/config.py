@@ -25,10 +25,13 @@ from wildact.settings.stages import (
     TubeSettings,
     WorkingSettings,
 )
-from wildact.settings.svm import LatentSettings, SvmSettings
+from wildact.settings.svm import BoutSettings, LatentSettings, SvmSettings
 
 # Names become paths and wildcards.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$")]
+ClassifierSettings = Annotated[
+    SvmSettings | LatentSettings | BoutSettings, Field(discriminator="method")
+]
 
 
 class HeadSettings(Settings):
@@ -42,10 +45,14 @@ class HeadSettings(Settings):
 
 
 class ExperimentSettings(HeadSettings):
-    """The head that gives the label and, where that one is not latent, a head for the evidence."""
+    """The head that gives the label and, where that one is not latent, a head for the evidence.
+
+    With annotations, `bouts` takes their place.
+    """
 
     description: str = ""
     evidence: HeadSettings | None = None
+    bouts: HeadSettings | None = None
     on_request: bool = False
 
 
@@ -54,7 +61,9 @@ class Config(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     dataset: str | Annotated[list[str], Field(min_length=1)] | None
+    annotations: str | list[str] | None
     model: str | None
+    timeline: bool
     network_copies: list[str]
     results: str = Field(min_length=1)
     layout: Layout | None
@@ -62,6 +71,7 @@ class Config(Settings):
     run: list[Name]
     seed: int = Field(ge=0, lt=2**31)
     folds: int = Field(ge=2, le=100)
+    summary_seconds: float = Field(ge=1)
     max_rejected_share: float = Field(ge=0, le=1)
     paper: Literal["hadfield2014", "shapovalova2012"] | None
     own_features: dict[Name, Annotated[str, Field(pattern=r"\{clip\}")]]
@@ -76,11 +86,12 @@ class Config(Settings):
     hog3d: Hog3dSettings
     objectness: ObjectnessSettings
     tracks: TrackSettings
+    sparse_tracks: TrackSettings
     tubes: TubeSettings
     network: NetworkSettings
     people: PeopleSettings
     encodings: dict[Name, EncodingSettings]
-    classifiers: dict[Name, Annotated[SvmSettings | LatentSettings, Field(discriminator="method")]]
+    classifiers: dict[Name, ClassifierSettings]
 
     @field_validator("run", mode="before")
     @classmethod

@@ -1,4 +1,4 @@
-"""The entries of `classifiers`: the whole-clip SVM, and Shapovalova's latent ones."""
+"""The entries of `classifiers`: the whole-clip SVM, that of bouts, and the latent ones."""
 
 from typing import Literal, Self
 
@@ -14,6 +14,16 @@ class SvmSettings(Settings):
     c: tuple[PositiveFloat, ...] = Field(min_length=1)
     gamma: tuple[PositiveFloat, ...] = Field(min_length=1)
     folds: int = Field(ge=2, le=20)
+
+
+class BoutSettings(Settings):
+    method: Literal["bouts"]
+    pooling_seconds: float = Field(ge=0)
+    dimensions: int = Field(ge=1, le=256)
+    context_seconds: tuple[PositiveFloat, ...] = Field(min_length=1, max_length=10)
+    ridge: tuple[PositiveFloat, ...] = Field(min_length=1)
+    folds: int = Field(ge=2, le=20)
+    most_behaviours: int = Field(ge=1, le=1000)
 
 
 class LatentSettings(Settings):

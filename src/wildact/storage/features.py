@@ -22,6 +22,7 @@ _BATCH_ROWS = 8192
 _SAMPLED_BATCHES = 3
 
 Mirror = Callable[[LocalFeatures, Extent], LocalFeatures]
+Viewer = Callable[[LocalFeatures], LocalFeatures]
 
 
 def write_features(
@@ -48,15 +49,20 @@ def write_features(
 
 
 class FeatureFile:
-    """One clip's features, in batches. With `mirror`, each is followed by its twin."""
+    """One clip's features, in batches. With `mirror`, each is followed by its twin.
 
-    def __init__(self, path: Path | str, mirror: Mirror | None = None) -> None:
+    `view` changes them as they are read.
+    """
+
+    def __init__(
+        self, path: Path | str, mirror: Mirror | None = None, view: Viewer | None = None
+    ) -> None:
         file, info = open_artifact(path)
         self.path = path
         self.extent = Extent(**info["extent"])
         self.channels: dict[str, int] = info["channels"]
         self._dtype = np.dtype(info["dtype"])
-        self._mirror = mirror
+        self._mirror, self._view = mirror, view
         self._rows: int = file.metadata.num_rows * (2 if mirror else 1)
 
     def __len__(self) -> int:
@@ -87,6 +93,7 @@ class FeatureFile:
 
     def _views(self, file: pq.ParquetFile, group: int) -> list[LocalFeatures]:
         batch = self._unpack(file.read_row_group(group, use_threads=False))
+        batch = self._view(batch) if self._view else batch
         return [batch, self._mirror(batch, self.extent)] if self._mirror else [batch]
 
     def _unpack(self, table: pa.Table) -> LocalFeatures:

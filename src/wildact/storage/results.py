@@ -1,6 +1,6 @@
 """What an experiment gives: predictions, evidence and scores; and the clips that it left out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
@@ -51,6 +51,17 @@ def predictions_schema(classes: Sequence[str]) -> pa.Schema:
             ("end", pa.float64()),
         ]
     )
+
+
+def with_own_columns(table: pa.Table, columns: Mapping[str, Mapping[str, str]]) -> pa.Table:
+    """Add each row's cells of the user's sheet, by `clip`. A name that is taken gets `sheet_`."""
+    clips = table["clip"].to_pylist()
+    for name in dict.fromkeys(name for own in columns.values() for name in own):
+        cells = pa.array([columns[clip].get(name) or None for clip in clips], pa.string())
+        while name in table.column_names or name.startswith(SCORE_PREFIX):
+            name = f"sheet_{name}"
+        table = table.append_column(name, cells)
+    return table
 
 
 def scored_classes(schema: pa.Schema) -> list[str]:

@@ -27,6 +27,11 @@ def csv_bytes(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
+def as_typed(cell: str) -> str:
+    """Undo the apostrophe, for a sheet of ours that comes back."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+
+
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_primitive(column.type):
         return column

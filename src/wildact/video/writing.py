@@ -12,11 +12,20 @@ from numpy.typing import NDArray
 
 from wildact.storage.atomic import atomic
 
+_TICK = Fraction(1, 6000)
 
-def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], fps: float, crf: int = 20) -> None:
+
+def write_video(
+    path: Path,
+    frames: Iterable[NDArray[np.uint8]],
+    fps: float,
+    crf: int = 20,
+    times: NDArray | None = None,
+) -> None:
     """Stream one or more (H, W, 3) RGB frames to `path`. A lower `crf` is closer to them.
 
-    Players need even sizes, so an odd side repeats its last line.
+    `times` are their seconds, if not all follow at `fps`. Players need even sizes, so an odd
+    side repeats its last line.
     """
     pictures = map(_even_sized, frames)
     first = next(pictures)
@@ -33,7 +42,12 @@ def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], fps: float, crf
         stream.height, stream.width = first.shape[:2]
         stream.pix_fmt = "yuv420p"
         stream.codec_context.thread_count = 1  # the same bytes on any machine
-        for picture in chain([first], pictures):
+        if times is not None:
+            stream.codec_context.time_base = _TICK
+            # Parts are joined packet by packet, which frames out of order would hinder.
+            stream.codec_context.max_b_frames = 0
+        stamp = -1
+        for number, picture in enumerate(chain([first], pictures)):
             frame = reformatter.reformat(
                 av.VideoFrame.from_ndarray(picture, "rgb24"),
                 format="yuv420p",
@@ -41,8 +55,29 @@ def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], fps: float, crf
                 dst_color_range=ColorRange.MPEG,
                 threads=1,
             )
+            if times is not None:
+                stamp = max(round(times[number] / _TICK), stamp + 1)
+                frame.pts, frame.time_base = stamp, _TICK
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
+
+
+def join_videos(path: Path, parts: Iterable[tuple[Path, float]]) -> None:
+    """Videos that `write_video` made alike, with `times`, each with the second it starts at."""
+    with (
+        atomic(path) as partial,
+        av.open(str(partial.absolute()), "w", "mp4", {"movflags": "+faststart"}) as whole,
+    ):
+        for part, start in parts:
+            with av.open(str(part.absolute())) as container:
+                stream = container.streams.video[0]
+                if not whole.streams:
+                    joined = whole.add_stream_from_template(stream)
+                shift = round(start / float(stream.time_base or _TICK))
+                for packet in (packet for packet in container.demux(stream) if packet.size):
+                    packet.pts = packet.dts = (packet.pts or 0) + shift
+                    packet.stream = joined
+                    whole.mux(packet)
 
 
 def _even_sized(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -22,7 +22,7 @@ _PROGRESS, _OWED = f"{PRIVATE}/progress.json", f"{PRIVATE}/owed.json"
 
 # Runs overwrite, move or empty these.
 _FOLDERS = ("clips", "codebooks", "demo", "experiments", "networks", "outdated", "report")
-_TABLES = (f"{name}.parquet" for name in ("copies", "rejected", "spans", "stages"))
+_TABLES = (f"{name}.parquet" for name in ("annotations", "copies", "rejected", "spans", "stages"))
 _OWNED = (*_FOLDERS, *_TABLES, "report.html", "logs/snakemake.log", TOP_MODEL)
 
 
@@ -98,14 +98,16 @@ def remove_partial_files(results: Path) -> None:
                 Path(folder, name).unlink(missing_ok=True)
 
 
-def set_aside_outdated(results: Path, current: Collection[str]) -> Iterator[str]:
-    """Move away all experiments but the `current` ones, and yield a note for each."""
+def set_aside_outdated(
+    results: Path, current: Collection[str], strays: Iterable[Path]
+) -> Iterator[str]:
+    """Move away `strays` and all experiments but the `current` ones, and yield a note for each."""
     keys = {stored_key(results / "experiments" / name / TOP_MODEL) for name in current}
     stale = [path for path in sorted(results.glob("experiments/*/")) if path.name not in current]
     if (results / TOP_MODEL).exists() and stored_key(results / TOP_MODEL) not in keys - {None}:
         stale.append(results / TOP_MODEL)
     # Format 1 had a folder of codebooks, one for each fold.
-    for path in [*stale, *results.glob("codebooks/*/")]:
+    for path in [*stale, *strays, *results.glob("codebooks/*/")]:
         yield f"{path.name} is of other data or settings, and is now {set_aside(path, results)}."
 
 

@@ -47,12 +47,15 @@ class Order:
             )
         return footage
 
-    def chunk(self) -> Footage:
-        """The task's chunk with its context, of a clip that can be recognised."""
+    def recognisable(self) -> Footage:
         footage = self.footage("recognition", _SHORTEST_TO_RECOGNISE)
         if footage.blank:
             raise ClipRejected("the picture is blank")
-        return footage.around(self.frames)
+        return footage
+
+    def chunk(self) -> Footage:
+        """The task's chunk with its context."""
+        return self.recognisable().around(self.frames)
 
     @property
     def frames(self) -> range:
@@ -83,8 +86,8 @@ class Order:
 
     def open_features(self, path: Path) -> FeatureFile:
         """With their mirrored twins, if the encoding asks for those and the kind can give them."""
-        module = self.params.mirror
-        return FeatureFile(path, import_module(module).mirror if module else None)
+        mirror = self.params.mirror and import_module(self.params.mirror).mirror
+        return FeatureFile(path, mirror, self.params.view and import_module(self.params.view).view)
 
     def by_clip(self, *inputs: Iterable[Path]) -> dict[str, dict[str, list[Path]]]:
         """Files under clips/, by the clip's folder and then by their own name."""

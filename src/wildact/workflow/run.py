@@ -52,7 +52,12 @@ class Run:
         if self._report is None or stored_key(self._report.outputs[0]) != self._report.key:
             return []
         names = [path.name for path in self.results.glob("experiments/*/")]
-        return list(folder.set_aside_outdated(self.results, set(filter(self._is_current, names))))
+        current = set(filter(self._is_current, names))
+        # Clips and recordings give different tables.
+        places = ["annotations.parquet", *(f"experiments/{name}/*.parquet" for name in current)]
+        tables = (path for place in places for path in self.results.glob(place))
+        strays = [path for path in tables if not self.plan.makes(str(path)) and stored_key(path)]
+        return list(folder.set_aside_outdated(self.results, current, strays))
 
     def receipts_for(self, file: str) -> list[Path]:
         task = self.plan.task(file)
@@ -76,8 +81,9 @@ class Run:
         return [self.results / batch.receipt for batch in batches]
 
     def _is_current(self, experiment: str) -> bool:
-        names = (folder.TOP_MODEL, "predictions.parquet", "metrics.parquet")
-        paths = [str(self.results / "experiments" / experiment / name) for name in names]
+        names = (folder.TOP_MODEL, "predictions.parquet", "bouts.parquet", "metrics.parquet")
+        files = (str(self.results / "experiments" / experiment / name) for name in names)
+        paths = filter(self.plan.makes, files)
         try:
             return all(stored_key(path) in (self.plan.task(path).key, None) for path in paths)
         except WildactError:

@@ -7,26 +7,32 @@ for, so one clip's target does not wait for ten thousand other videos.
 import hashlib
 import math
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from wildact.core.clip import Clip, Glance, Source
+from wildact.annotations.ethogram import pooling_notes, scorers_of
+from wildact.annotations.matching import match_recordings
+from wildact.annotations.observation import Observation
+from wildact.annotations.reading import read_observations
+from wildact.core.clip import ANNOTATED, Clip, Glance, Layout, Source
 from wildact.core.errors import WildactError
 from wildact.dataset import ucf_sports
 from wildact.dataset.doubts import doubts
 from wildact.dataset.ids import folder_name
-from wildact.dataset.leakage import some
-from wildact.dataset.reading import Dataset, check_trainable, read_clips, read_dataset
+from wildact.dataset.packing import packed_alike, packings_of
+from wildact.dataset.reading import Dataset, as_dataset, check_trainable, read_clips
 from wildact.demo import script
 from wildact.model.file import read_model
 from wildact.model.recipe import Recipe, check_experiments, resolve
 from wildact.model.spans import FINAL
 from wildact.settings.config import Config, suggestion
+from wildact.settings.defaults import defaults
 from wildact.workflow.catalogue import Catalogue
 from wildact.workflow.fingerprint import Tracked
 from wildact.workflow.folder import PRIVATE
@@ -44,9 +50,18 @@ class Study:
         self.config = config
         self.results = Path(config.results).expanduser().absolute()
         self.model = read_model(Path(config.model).expanduser()) if config.model else None
-        self.paths = [config.dataset] if isinstance(config.dataset, str) else config.dataset or []
+        self.paths = _listed(config.dataset)
         if self.model and not self.paths:
             raise WildactError("config: `model` needs a `dataset` to label")
+        if config.annotations and not self.paths:
+            raise WildactError("config: `annotations` need a `dataset` of recordings")
+        if config.timeline and not self.model:
+            raise WildactError("config: `timeline` needs a `model`; to train, give `annotations`")
+        self.finds_bouts = bool(
+            config.annotations or config.timeline or (self.model and self.model.finds_bouts)
+        )
+        if self.model and self.finds_bouts:
+            self.model.adapt_to_windows()
         self.glance, self.chunks = cache(self._glance), cache(self._chunks)
         self.source, self.recipe = cache(self._source), cache(self._recipe)
 
@@ -61,7 +76,8 @@ class Study:
         settings["own_features"] = {n: _absolute(p) for n, p in settings["own_features"].items()}
         paths = list(map(_absolute, self.paths))
         settings["dataset"] = paths[0] if len(paths) == 1 else paths or None
-        settings["network_copies"] = list(map(_absolute, settings["network_copies"]))
+        for name in ("annotations", "network_copies"):
+            settings[name] = list(map(_absolute, _listed(settings[name])))
         for name in ("boxes", "model"):
             settings[name] = settings[name] and _absolute(settings[name])
         for section in (settings["network"], settings["people"]):
@@ -73,14 +89,34 @@ class Study:
     def dataset(self) -> Dataset:
         if not self.paths:
             return Dataset([clip for clip, _ in self._demo.values()], [])
-        paths = [Path(path).expanduser() for path in self.paths]
-        if self.results.resolve() in map(Path.resolve, paths):
-            raise WildactError(f"{self.results} is the data set: choose another results folder")
+        clips, notes = self._listed_clips
+        if self.finds_bouts:
+            clips = [replace(c, label=ANNOTATED if c.id in self.observed else None) for c in clips]
         if self.model is None:
-            return read_dataset(paths, self.config.layout)
-        notes: list[str] = []
-        clips = read_clips(paths, self.config.layout, notes)
-        return Dataset(self._packed_as_in_training(clips, self.model.packings, notes), notes)
+            return as_dataset(clips, notes)
+        return Dataset(
+            packed_alike(clips, self.model.packings, self.catalogue.glance, notes), notes
+        )
+
+    @cached_property
+    def observed(self) -> dict[str, list[Observation]]:
+        """What the annotations say about each recording that they mention, by id."""
+        if not self.config.annotations:
+            return {}
+        clips, notes = self._listed_clips
+        sources = {clip.id: clip.source for clip in clips}
+
+        def length(clip: str) -> float:
+            glance = self.catalogue.glance(sources[clip])
+            return glance.frames / self._rate(sources[clip], glance)
+
+        observations = read_observations(map(Path, self.settings["annotations"]), notes)
+        observed = match_recordings(
+            observations, {c.id: c.source.video for c in clips}, length, notes
+        )
+        scorers_of(each for own in observed.values() for each in own)
+        notes += pooling_notes(observed)
+        return observed
 
     @cached_property
     def clips(self) -> dict[str, Clip]:
@@ -96,7 +132,7 @@ class Study:
     def seconds(self, name: str) -> tuple[float, float, float]:
         """Where the clip starts and ends by its header, and the frames in each of those seconds."""
         source, glance = self.clip(name).source, self.glance(name)
-        rate = glance.rate or source.fps or self.settings["working"]["fps"]
+        rate = self._rate(source, glance)
         return source.start or 0, min(source.end or math.inf, glance.frames / rate), rate
 
     def stretch(self, name: str, chunk: str) -> tuple[float | None, float | None]:
@@ -115,12 +151,13 @@ class Study:
     @cached_property
     def trainable(self) -> bool:
         with suppress(WildactError):
-            return bool(self.labelled)
+            return not self.model and bool(self.labelled)
         return False
 
     @cached_property
     def labelled(self) -> list[str]:
-        check_trainable(self.dataset.clips)
+        if not self.model:
+            check_trainable(self.dataset.clips, 1 if self.finds_bouts else 2)
         return [name for name, clip in self.clips.items() if clip.label is not None]
 
     @cached_property
@@ -156,6 +193,7 @@ class Study:
             name
             for name, experiment in self.config.experiments.items()
             if not experiment.on_request
+            and (experiment.bouts or not self.finds_bouts or name not in defaults()["experiments"])
             and (self.stereo or not resolve(self.config, name, stereo=False).stereo)
         ]
         return [self.recipe(name) for name in dict.fromkeys(self.config.run or fitting)]
@@ -182,14 +220,17 @@ class Study:
         return self._boxes_of(path) if path.is_dir() else self.catalogue.file(str(path))
 
     @cached_property
-    def packings(self) -> dict[str, str]:
-        """The layout of the training files of each frame size, where they all had the same."""
-        layouts = defaultdict(set)
+    def packings(self) -> dict[str, Layout]:
+        return packings_of((self.clips[name].source, self.glance(name)) for name in self.training)
+
+    @cached_property
+    def clip_seconds(self) -> float:
+        """The usual length of a training clip, in true time."""
+        lengths = []
         for name in self.training:
-            layout = self.clips[name].source.layout
-            layouts[_frame_size(self.glance(name), layout)].add(layout)
-        agreed = {size: found.pop() for size, found in layouts.items() if len(found) == 1}
-        return {size: layout for size, layout in agreed.items() if layout}
+            start, end, rate = self.seconds(name)
+            lengths.append((end - start) * rate / (self.clips[name].source.fps or rate))
+        return round(median(lengths), 2)
 
     def notes(self, names: Collection[str]) -> list[str]:
         """What the user should know about the data set, and about these of its clips."""
@@ -213,6 +254,18 @@ class Study:
                 "correct their paths"
             )
 
+    @cached_property
+    def _listed_clips(self) -> tuple[list[Clip], list[str]]:
+        """As the user gave them, and the notes so far."""
+        paths = [Path(path).expanduser() for path in self.paths]
+        if self.results.resolve() in map(Path.resolve, paths):
+            raise WildactError(f"{self.results} is the data set: choose another results folder")
+        notes: list[str] = []
+        return read_clips(paths, self.config.layout, notes), notes
+
+    def _rate(self, source: Source, glance: Glance) -> float:
+        return glance.rate or source.fps or self.settings["working"]["fps"]
+
     def _source(self, name: str) -> Tracked:
         source = self.clip(name).source
         return self.catalogue.source(source) if self.paths else Tracked(vars(source), name)
@@ -235,7 +288,9 @@ class Study:
             recipe = Recipe.from_dict(self.model.recipe)
             if name != recipe.name:
                 raise WildactError(f"the model is of the experiment '{recipe.name}', not '{name}'")
-        elif (recipe := resolve(self.config, name, self.stereo)).stereo and not self.stereo:
+        else:
+            recipe = resolve(self.config, name, self.stereo, self.finds_bouts)
+        if recipe.stereo and not (self.model or self.stereo):
             raise WildactError(
                 f"'{name}' needs stereo clips, but {self.views[False]} of {self.views.total()} "
                 "are mono: give `right` or `layout` for each, or choose another experiment"
@@ -246,23 +301,6 @@ class Study:
     def _boxes_of(self, download: Path) -> Tracked:
         folders = sorted(map(str, download.glob("**/gt/")))
         return Tracked(str(download), list(map(self.catalogue.signature, folders)))
-
-    def _packed_as_in_training(
-        self, clips: list[Clip], packings: dict[str, Any], notes: list[str]
-    ) -> list[Clip]:
-        """A file that names no layout, and has the packed training files' size, is like them."""
-        assumed = {
-            clip.id: replace(clip, source=replace(clip.source, layout=layout))
-            for clip in clips
-            if (glance := self.catalogue.glance(clip.source)).stereo is False
-            and (layout := packings.get(_frame_size(glance, None)))
-        }
-        if assumed:
-            layouts = " or ".join(sorted({str(clip.source.layout) for clip in assumed.values()}))
-            notes.append(
-                f"Taking {some(assumed)} as {layouts} stereo, like the training files of that size."
-            )
-        return [assumed.get(clip.id, clip) for clip in clips]
 
     @cached_property
     def _demo(self) -> dict[str, tuple[Clip, Glance]]:
@@ -275,10 +313,8 @@ class Study:
         return known
 
 
-def _frame_size(glance: Glance, layout: str | None) -> str:
-    """Of the file's frames, with both views where they are packed at full size."""
-    across, down = (1 + (layout == name) for name in ("side-by-side", "top-bottom"))
-    return f"{glance.width * across}x{glance.height * down}"
+def _listed(paths: str | list[str] | None) -> list[str]:
+    return [paths] if isinstance(paths, str) else paths or []
 
 
 def _id(clip: Clip) -> str:

@@ -50,6 +50,20 @@ def mirrored_vectors(vectors: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return mirrored
 
 
+def quarter_turned_vectors(vectors: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The vectors of the same tracks in the clip turned a quarter clockwise."""
+    turned = vectors.take(_TURNED_COLUMNS, axis=1)
+    across = turned[:, : CHANNELS["shape"] : 2]
+    np.negative(across, out=across)
+    return turned
+
+
+def travel(vectors: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """(N, 2): roughly where each track goes, in no particular unit."""
+    shapes = vectors[:, : CHANNELS["shape"]].astype(np.int64) - _SHAPE_ZERO
+    return shapes.reshape(len(vectors), _SHAPE_SPANS, 2).sum(axis=1)
+
+
 def _span_means(values: NDArray, seconds: NDArray, spans: int) -> NDArray[np.float32]:
     """(N, spans, ...) means over equal spans of time, from the (T, N, ...) values of T steps."""
     ends = np.cumsum(np.append(0, seconds)) * spans / seconds.sum()
@@ -87,4 +101,19 @@ def _mirrored_columns() -> NDArray[np.intp]:
     return np.concatenate([shape, *turned])
 
 
-_MIRRORED_COLUMNS = _mirrored_columns()
+def _turned_columns() -> NDArray[np.intp]:
+    columns = np.arange(sum(CHANNELS.values()))
+    shape, *parts = np.split(columns, np.cumsum(list(CHANNELS.values()))[:-1])
+    named = {name: part.reshape(*_GRID, -1) for name, part in zip(BINS, parts, strict=True)}
+    # The flow's parts change places, and the new sideways one its sign.
+    sources = {"boundary_x": ("boundary_y", 3), "boundary_y": ("boundary_x", 1)}
+    turned = [shape.reshape(-1, 2)[:, ::-1].ravel()]
+    for name, count in BINS.items():
+        source, quarters = sources.get(name, (name, 1))
+        bins = np.arange(count)
+        bins[:DIRECTIONS] = np.roll(bins[:DIRECTIONS], quarters * DIRECTIONS // 4)
+        turned.append(np.rot90(named[source], -1, (1, 2))[..., bins].ravel())
+    return np.concatenate(turned)
+
+
+_MIRRORED_COLUMNS, _TURNED_COLUMNS = _mirrored_columns(), _turned_columns()

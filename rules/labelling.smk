@@ -1,15 +1,15 @@
 rule predict_labels:
     """Labels and evidence boxes for test, unlabelled and cross-validated clips."""
     input:
-        spans=[] if STUDY.model else RESULTS / "spans.parquet",
+        spans=SPANS,
         codebooks=lambda w: codebooks_of(*heads(w)),
         classifiers=lambda w: classifiers_of(w.experiment, STUDY.folds),
         footage=lambda w: of_clips(STUDY.predicted, "footage"),
         encodings=lambda w: encodings_of(STUDY.predicted, *heads(w)),
         regions=lambda w: of_chunks(STUDY.predicted, *region_files(*heads(w))),
     output:
-        RESULTS / "experiments/{experiment}/predictions.parquet",
-        RESULTS / "experiments/{experiment}/evidence.parquet",
+        EXPERIMENT / "predictions.parquet",
+        EXPERIMENT / "evidence.parquet",
     log:
         RESULTS / "logs/predict_labels/{experiment}.log",
     conda:
@@ -20,7 +20,7 @@ rule predict_labels:
     params:
         recipe=lambda w: asdict(STUDY.recipe(w.experiment)),
         modules=lambda w: [classifier_code(head) for head in heads(w)],
-        clips=lambda w: columns(STUDY.predicted, "id", "label", "source"),
+        clips=lambda w: columns(STUDY.predicted, "id", "label", "source", "columns"),
         total=lambda w: len(STUDY.clips),
         max_rejected_share=None if STUDY.model else SETTINGS["max_rejected_share"],
     script:
@@ -31,11 +31,11 @@ rule draw_evidence:
     """A clip again, with its label and evidence drawn in."""
     input:
         footage=CLIPS / "{clip}/footage.parquet",
-        predictions=RESULTS / "experiments/{experiment}/predictions.parquet",
-        evidence=RESULTS / "experiments/{experiment}/evidence.parquet",
+        predictions=EXPERIMENT / "predictions.parquet",
+        evidence=EXPERIMENT / "evidence.parquet",
     output:
-        RESULTS / "experiments/{experiment}/annotated/{clip}.parquet",
-        RESULTS / "experiments/{experiment}/annotated/{clip}.evidence.mp4",
+        EXPERIMENT / "annotated/{clip}.parquet",
+        EXPERIMENT / "annotated/{clip}.evidence.mp4",
     log:
         RESULTS / "logs/draw_evidence/{experiment}.{clip}.log",
     conda:
@@ -48,3 +48,27 @@ rule draw_evidence:
         clip=lambda w: STUDY.clip(w.clip).id,
     script:
         "../workflow_scripts/draw_evidence.py"
+
+
+rule score_predictions:
+    """Accuracy, average precision, ROI similarity and IoU, with intervals."""
+    input:
+        spans=SPANS,
+        predictions=EXPERIMENT / "predictions.parquet",
+        evidence=EXPERIMENT / "evidence.parquet",
+    output:
+        EXPERIMENT / "metrics.parquet",
+    log:
+        RESULTS / "logs/score_predictions/{experiment}.log",
+    localrule: True
+    conda:
+        "../envs/wildact.yaml"
+    resources:
+        cpu_ms=500,
+        mem_mb=1500,
+    params:
+        boxes=lambda w: STUDY.true_boxes if STUDY.recipe(w.experiment).regions else None,
+        groups=listed_groups,
+        seed=SETTINGS["seed"],
+    script:
+        "../workflow_scripts/score_predictions.py"

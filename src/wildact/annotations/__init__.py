@@ -1,0 +1,1 @@
+"""Bouts as people score them: reading, matching to recordings, and writing for correction."""

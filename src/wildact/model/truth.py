@@ -1,0 +1,42 @@
+"""Puts an observation on its recording's clock."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wildact.annotations.observation import Observation
+from wildact.core.clip import END_SLACK_S
+from wildact.core.errors import WildactError
+from wildact.video.footage import Footage
+
+
+def on_footage(observation: Observation, footage: Footage) -> Observation:
+    """In seconds as a player shows them. What lies past the file's end is a mistake."""
+    if observation.in_frames:
+        observation = _in_seconds(observation, footage)
+    end = footage.span[1]
+    # With an `end` of its own, the recording is only a part of its file.
+    if end != footage.source.end:
+        for bout in observation.bouts:
+            if bout.end > end + END_SLACK_S:
+                raise WildactError(
+                    f"{bout.origin}: {bout.label!r} lasts until {bout.end:g} s, but "
+                    f"{observation.name} ends at {end:g} s: check that it is the video that was "
+                    "scored, and that times are in seconds"
+                )
+    return observation
+
+
+def _in_seconds(observation: Observation, footage: Footage) -> Observation:
+    """Frames outside the footage are taken to go on at its mean rate."""
+    numbers = np.append(footage.frames, footage.frames[-1] + 1)
+    times = np.append(footage.shown, footage.span[1])
+    step = (times[-1] - times[0]) / len(footage.frames)
+
+    def seconds(frame: float) -> float:
+        place = int(np.clip(frame - numbers[0], 0, len(numbers) - 1))
+        return round(float(times[place] + (frame - numbers[place]) * step), 6)
+
+    bouts = [b._replace(start=seconds(b.start), end=seconds(b.end)) for b in observation.bouts]
+    watched = observation.watched and [(seconds(a), seconds(b)) for a, b in observation.watched]
+    return replace(observation, bouts=bouts, watched=watched, in_frames=False)
