@@ -2,12 +2,16 @@
 
 import re
 import shlex
+import sys
 
 import pytest
 import yaml
 from support.videos import write_video
 from support.workflow import ROOT, WILDACT, call, make_clips, moving_block, write_sheet
 
+from wildact.annotations.ethogram import Ethogram
+from wildact.annotations.export import Proposal, boris_project
+from wildact.annotations.intervals import intervals
 from wildact.model.recipe import check_experiments
 from wildact.settings.config import load_config
 
@@ -41,15 +45,30 @@ def home(tmp_path):
     return tmp_path
 
 
+def write_recordings(home):
+    (home / "recordings").mkdir()
+    truth = Ethogram({"groom": intervals([0.8, 1.6])}, intervals([0, 2.4]))
+    rows = [{"video": f"recordings/{n}.mp4", "treatment": "saline"} for n in range(2)]
+    for seed, name in enumerate([row["video"] for row in rows] + ["night1.mp4"]):
+        ways = ("across", "down", "across")
+        write_video(home / name, [frame for way in ways for frame in moving_block(way, seed)])
+    scored = [Proposal(row["video"], row["video"], 2.4, 15, truth) for row in rows]
+    (home / "scoring.boris").write_text(boris_project(scored, ["groom"], (), ""))
+    write_sheet(home / "recordings.csv", rows)
+
+
 def test_train_and_predict_commands_run(home):
     write_sheet(home / "clips.csv", make_clips(home))
     (home / "boxes.csv").write_text("clip,frame,x,y,width,height\ndown3,0,48,10,32,32\n")
-    lines = [
-        line for line in commands("wildact train", "wildact predict") if "pretrained" not in line
-    ]
+    write_recordings(home)
+    starts = "wildact train", "wildact predict", "wildact compare"
+    lines = [line for line in commands(*starts) if "pretrained" not in line]
     assert len(lines) >= 2
     for line in lines:
-        assert re.search("Model: |Labelled ", shell(line, home).stdout)
+        assert re.search("Model: |Labelled |Found |Page: ", shell(line, home).stdout)
+    [figure] = (text for text in blocks("python") if "savefig" in text)
+    call(sys.executable, "-c", figure, cwd=home)
+    assert "saline" in (home / "grooming.svg").read_text()
 
 
 @pytest.mark.parametrize("line", commands("wildact run", "snakemake"))
