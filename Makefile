@@ -7,9 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 
 demo: .venv/.installed
 	$(BIN)/python -m snakemake --cores all --quiet rules host reason
-	$(BIN)/python -m wildact.demo.arena results/rendered_mice
-	$(BIN)/python -m wildact train results/rendered_mice/recordings.csv \
-		--annotations results/rendered_mice/scoring.boris --out results/recordings
+	$(BIN)/python -m wildact.demo.arena results/mice
+	$(BIN)/python -m wildact train results/mice/rendered_mice.csv \
+		--annotations results/mice/scoring.boris --out results/recordings
 	@echo "Clips:     $(CURDIR)/results/report.html"
 	@echo "Ethograms: $(CURDIR)/results/recordings/report.html"
 

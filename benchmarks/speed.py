@@ -17,7 +17,7 @@ from wildact.video.glance import glance
 from wildact.workflow.timings import stage_costs
 
 IDT_YARDSTICKS = 8.0
-DESCRIBING = ("inspect_clip", "describe_video", "propose_regions")
+DESCRIBING = ("inspect_clip", "describe_video", "propose_regions", "take_thumbnails")
 VARIANTS = ["hof", "motion3d"] + [
     f"motion3d_{name}" for name in ("uncalibrated", "unnormalised", "roll", "pitch", "pca")
 ]

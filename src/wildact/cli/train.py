@@ -86,12 +86,11 @@ def _findings(study: Study) -> Iterator[str]:
     views = Counter(study.glance(name).stereo for name in study.clips)
     names = {True: "stereo", False: "mono", None: "unreadable"}
     kinds = ", ".join(f"{views[kind]:,} {name}" for kind, name in names.items() if views[kind])
-    noun, classes = (
-        ("recording", _behaviours(study)) if study.finds_bouts else ("clip", _classes(study))
-    )
-    what = "with {}" if study.finds_bouts else "in {}"
-    what = what.format(count(len(classes), "behaviour" if study.finds_bouts else "class"))
-    yield f"{count(len(study.clips), noun)} ({kinds}) {what}:"
+    noun = "recording" if study.finds_bouts else "clip"
+    classes = _behaviours(study) if study.finds_bouts else _classes(study)
+    what = count(len(classes), "behaviour" if study.finds_bouts else "class")
+    link = "with" if study.finds_bouts else "in"
+    yield f"{count(len(study.clips), noun)} ({kinds}) {link} {what}:"
     width = max(map(len, classes), default=0)
     for label in natsorted(classes)[:_SHOWN_CLASSES]:
         yield f"  {label:<{width}}  {classes[label]}"

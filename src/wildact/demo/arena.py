@@ -105,7 +105,7 @@ def _draw(
 
 
 def write_recordings(folder: Path) -> None:
-    """recordings.csv, scoring.boris and the videos."""
+    """rendered_mice.csv, scoring.boris and the videos."""
     scored = []
     for seed, (name, (treatment, seconds, annotated)) in enumerate(_ANIMALS.items()):
         bouts = script(seconds, seed, restless=treatment == "drug")
@@ -117,7 +117,7 @@ def write_recordings(folder: Path) -> None:
         {"clip": name, "video": f"{name}.mp4", "treatment": treatment}
         for name, (treatment, *_) in _ANIMALS.items()
     ]
-    write_csv(folder / "recordings.csv", pa.Table.from_pylist(rows))
+    write_csv(folder / "rendered_mice.csv", pa.Table.from_pylist(rows))
 
 
 if __name__ == "__main__":

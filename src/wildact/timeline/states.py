@@ -20,7 +20,7 @@ from wildact.core.jit import compiled
 _USUAL_SLOPE, _DRIFT_PULL = 5.0, 0.1
 # How many held-out bouts' worth of belief holds each slope and each bias to the common one.
 _PULLS = np.array([[20.0], [100.0]])
-_IMAGINED_CHANGES = 3.0
+_IMAGINED_CHANGES, _BOUTS_FOR_A_LENGTH = 3.0, 10
 _BLOCK_STEPS = 2**16
 
 
@@ -52,7 +52,7 @@ class Decoder:
         for path in paths:
             np.add.at(changes, (path[:-1], path[1:]), 1)
         lengths = [np.vstack([runs(own[path]) for path in paths]) @ [-1, 1] for own in states.T]
-        shortest = [np.quantile(own, 0.05) // 2 if len(own) else 0 for own in lengths]
+        shortest = list(map(_shortest, lengths))
         return cls(
             members,
             np.log(counts / counts.sum()),
@@ -106,9 +106,14 @@ class Decoder:
         for first in range(0, len(scores), _BLOCK_STEPS):
             block = slice(first, first + _BLOCK_STEPS)
             logs[block] = self.log_probabilities(scores[block])
-        return (np.exp(logs) @ self.members[:, :-1].astype(np.float32)).clip(0, 1), self.decide(
-            logs
-        )
+        chances = np.exp(logs) @ self.members[:, :-1].astype(np.float32)
+        return chances.clip(0, 1), self.decide(logs)
+
+
+def _shortest(lengths: NDArray) -> float:
+    """Half of the shortest that is usual, and less where few bouts show what that is."""
+    trusted = len(lengths) / (len(lengths) + _BOUTS_FOR_A_LENGTH)
+    return float(np.quantile(lengths, 0.05)) / 2 * trusted if len(lengths) else 0
 
 
 @compiled()
