@@ -63,6 +63,15 @@ def again(data, finished, tmp_path):
     return run
 
 
+def test_a_cluster_node_carries_out_its_orders_without_planning(again, tmp_path):
+    """As an executor calls Snakemake there. The orders are those that the first run left."""
+    [orders] = (tmp_path / "out/.wildact/jobs").glob("hog3d.hog3d_words.objectness-*.json")
+    shutil.rmtree(tmp_path / "out/.wildact/timings")
+    job = ["--target-jobs", f"encode_clip:batch={orders.stem}", "--allowed-rules", "encode_clip"]
+    written = again(*job, "--force", "--mode", "remote")
+    assert len(written) == 8 and all("/encodings/" in path for path in written)
+
+
 def test_it_labels_the_test_clips_and_gives_evidence(finished):
     predictions = rows_of(finished / EXPERIMENT / "predictions.parquet")
     assert [(row["clip"], row["predicted"]) for row in predictions] == [

@@ -73,9 +73,10 @@ class Run:
     def orders_to_wait_for(self, name: str) -> list[Path]:
         return [self.results / folder.JOBS / f"{name}.json"] if self._token else []
 
-    def request(self, name: str, resource: str, attempt: int) -> int | None:
+    def request(self, name: str, resource: str, attempt: int) -> int:
+        """A cluster node has its allocation already, but Snakemake still wants a number."""
         batch = self._batches.by_name.get(name)
-        return getattr(batch, resource) * 2 ** (attempt - 1) if batch else None
+        return getattr(batch, resource) * 2 ** (attempt - 1) if batch else 1
 
     def _receipts(self, batches: Iterable[Batch]) -> list[Path]:
         return [self.results / batch.receipt for batch in batches]
