@@ -27,7 +27,9 @@ def simulate(clips: int, groups: int, seed: int) -> tuple[dict[str, pa.Table], d
     for name, noise in {"better": 0.3, "worse": 0.8}.items():
         scores = shared + chance.normal(0, noise, shared.shape)
         named = [np.take(CLASSES, index) for index in (labels, scores.argmax(axis=1))]
-        columns = [ids, *named, np.ones(clips), *scores.T, [None] * clips, [None] * clips]
+        empty = [None] * clips
+        columns = [ids, *named, np.ones(clips), *scores.T, empty, empty, [True] * clips]
+        columns += [empty] * 3
         tables[name] = pa.table(columns, schema=predictions_schema(CLASSES))
     return tables, dict(zip(ids, map(str, group_of), strict=True))
 
