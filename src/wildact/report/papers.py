@@ -22,7 +22,7 @@ _SHAPOVALOVA = {"hog3d_svm": "Global BoW-SVM", "hog3d_lsvm": "LSVM", "hog3d_scls
 # Hadfield, Lebeda and Bowden, ECCV 2014. The last column is the earlier work that it compares with.
 _HOLLYWOOD_3D = {
     "NoAction": (12.5, 13.0, 18.0, 16.2, 17.2, 15.3, 21.2, 12.8),
-    "Findings": (18.0, 21.5, 44.3, 41.1, 40.8, 55.9, 63.1, 50.4),
+    "Run": (18.0, 21.5, 44.3, 41.1, 40.8, 55.9, 63.1, 50.4),
     "Punch": (2.9, 10.9, 48.7, 45.6, 51.6, 52.1, 54.2, 38.0),
     "Kick": (3.6, 8.1, 18.2, 18.2, 19.9, 18.1, 19.9, 7.9),
     "Shoot": (16.3, 24.4, 27.1, 26.5, 30.2, 27.9, 31.0, 35.5),
