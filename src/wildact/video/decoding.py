@@ -46,6 +46,7 @@ def frames_across(path: str, track: Track, count: int) -> Iterator[av.VideoFrame
     for number in range(count):
         with open_container(path) as container:
             moment = (container.start_time or 0) + (container.duration or 0) * number // count
+            _prime(container, track)
             with suppress(av.FFmpegError):
                 container.seek(moment)
             yield from islice(_frames(container, track, Losses()), 1)
@@ -66,10 +67,18 @@ def stream_of(container: InputContainer, track: Track) -> VideoStream:
     return next(stream for stream in container.streams.video if stream.index == track.stream)
 
 
+def _prime(container: InputContainer, track: Track) -> None:
+    """Old x264 wrote 4:4:4 its own way, and only the first frame tells the decoder so."""
+    codec = stream_of(container, track).codec_context
+    if codec.name == "h264" and "4:4:4" in (codec.profile or ""):
+        next(_frames(container, track, Losses()), None)
+
+
 def _seek(
     container: InputContainer, track: Track, pts: int, margin: float, losses: Losses
 ) -> Iterator[av.VideoFrame] | None:
     stream = stream_of(container, track)
+    _prime(container, track)
     try:
         container.seek(pts - int(margin / (stream.time_base or 1)), stream=stream)
     except av.FFmpegError as error:
