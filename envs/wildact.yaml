@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python=3.12
   - charset-normalizer>=3.4
+  - h5py>=3.12
   - jinja2>=3.1
   - matplotlib-base>=3.9
   - natsort>=8.4

@@ -1,0 +1,1 @@
+"""Pose tracks, as DeepLabCut and SLEAP save them."""
