@@ -8,6 +8,7 @@ min_version("9.27")
 include: "rules/common.smk"
 include: "rules/footage.smk"
 include: "rules/geometry.smk"
+include: "rules/subjects.smk"
 include: "rules/features.smk"
 include: "rules/encoding.smk"
 include: "rules/bouts.smk" if STUDY.finds_bouts else "rules/labelling.smk"

@@ -30,48 +30,56 @@ summary_seconds: 60
 max_rejected_share: 0.5
 # Whose published table the report shows beside the measured one. The presets set it.
 paper: null
-# Your own descriptors, usable in any experiment: `pose: features/{clip}.parquet`.
+# Your own descriptors, usable in any experiment: `pose: features/{clip}.parquet`. `{stem}` is the
+# name of the clip's video, without its ending.
 own_features: {}
 
 # An experiment is features, an encoding (one for all, or one each) and a classifier; a latent
 # classifier also needs regions. `stereo_features` are added when the labelled clips are stereo.
+# Training keeps those of the `optional_features` that the footage gives, and that help.
 experiments:
-  recommended:
-    description: Track features, and 3D motion on stereo clips, as Fisher vectors
+  recommended: &recommended
+    description: Tracks, 3D motion, subjects and poses, as far as each helps
     features: [tracks]
     stereo_features: [motion3d_upright]
-    encoding: {tracks: fisher, motion3d_upright: small_fisher}
-    classifier: linear_svm
-    # The label comes from the classifier above, and the evidence for it from this one.
-    evidence:
-      features: [tracks]
-      encoding: evidence
-      regions: [tubes, objectness]
-      classifier: evidence
-    # With annotations, this takes the place of both. Without it, the features above would be used.
-    bouts:
+    optional_features:
+      [subject_movement, subject_close_up, keypoints, subject_turning, subject_bearing,
+       subject_place, sided_tracks, dense_turned_tracks]
+    encoding: &encoding
+      tracks: fisher
+      motion3d_upright: small_fisher
+      network: mean
+      subject_movement: ranges
+      subject_close_up: looks
+      keypoints: ranges
+      subject_turning: ranges
+      subject_bearing: ranges
+      subject_place: ranges
+      sided_tracks: sided
+      dense_turned_tracks: thin_fisher
+    classifier: mixed_svm
+    # The evidence is the subject, or the one of these regions, that speaks most for the label.
+    evidence: {regions: [tubes, objectness]}
+    # With annotations, this takes the place of all above. Without it, their features would be used.
+    bouts: &bouts
       features: [turned_tracks, sparse_tracks]
       stereo_features: [motion3d_upright]
-      encoding: {turned_tracks: steps, sparse_tracks: placed_steps, motion3d_upright: steps}
+      optional_features:
+        [subject_movement, subject_close_up, keypoints, subject_turning, subject_bearing,
+         subject_place]
+      encoding:
+        <<: *encoding
+        turned_tracks: steps
+        sparse_tracks: placed_steps
+        motion3d_upright: steps
       classifier: bouts
   pretrained:
+    <<: *recommended
     description: The recommended features and a pretrained network's
     on_request: true
     features: [tracks, network]
-    stereo_features: [motion3d_upright]
-    encoding: {tracks: fisher, motion3d_upright: small_fisher, network: mean}
-    classifier: mixed_svm
-    evidence:
-      features: [tracks]
-      encoding: evidence
-      regions: [tubes, objectness, people]
-      classifier: evidence
-    bouts:
-      features: [turned_tracks, sparse_tracks, network]
-      stereo_features: [motion3d_upright]
-      encoding:
-        {turned_tracks: steps, sparse_tracks: placed_steps, motion3d_upright: steps, network: mean}
-      classifier: bouts
+    evidence: {regions: [tubes, objectness, people]}
+    bouts: {<<: *bouts, features: [turned_tracks, sparse_tracks, network]}
 
   # Table 1 of Hadfield et al. 2014
   hof:
@@ -308,6 +316,7 @@ encodings:
   motion_words:
     # words: a histogram of nearest words. fisher: a Fisher vector, the most accurate.
     # mean: the average descriptor, for a network's embeddings.
+    # ranges: the mean and the spread of each value, for measures such as speed.
     method: words
     # Words (up to 40000) or Gaussians. It is reduced, with a note, when features are too few.
     size: 1000
@@ -327,8 +336,11 @@ encodings:
     trend: 0
     # Take square roots, so that a burst of one pattern does not drown the rest.
     root: true
-    # Add each feature's mirror image. Turn it off if left and right tell your classes apart.
+    # Add each feature's mirror image, so that left and right are alike. `difference` subtracts it,
+    # which leaves only what tells them apart.
     mirror: true
+    # Use one feature in so many.
+    every: 1
   # Shapovalova's bag of words.
   hog3d_words:
     method: words
@@ -351,6 +363,9 @@ encodings:
     mirror: true
   # For a kind with fewer features in a clip.
   small_fisher: {<<: *fisher, size: 32}
+  # For optional views of the tracks, which must cost little.
+  thin_fisher: &thin_fisher {<<: *fisher, size: 8, dimensions: 16, position: 0, every: 7}
+  sided: {<<: *thin_fisher, mirror: difference}
   # Small, because they are kept for every step of a recording. `bin_seconds` is that step.
   steps: &steps
     method: fisher
@@ -364,16 +379,19 @@ encodings:
     mirror: false
   # It keeps left from right, and one place from another.
   placed_steps: {<<: *steps, size: 4, position: 1}
-  # Small, because it is kept for every candidate region of every clip.
-  evidence:
-    method: fisher
-    size: 4
-    dimensions: 8
-    whiten: true
+  ranges: &ranges
+    method: ranges
+    size: 1
+    dimensions: null
+    whiten: false
     position: 0
+    bin_seconds: 0.2
     blocks: [[1, 1, 1]]
-    root: true
+    root: false
     mirror: false
+  looks: {<<: *ranges, dimensions: 16}
+  # Of each experiment's first feature, to tell unfamiliar footage.
+  gist: {<<: *ranges, dimensions: 40, bin_seconds: 1, mirror: true, every: 3}
   mean:
     method: mean
     size: 1
@@ -424,6 +442,8 @@ classifiers:
     # The windows before and after a step end this far from it.
     context_seconds: [0.5, 1.6, 4, 10, 30]
     ridge: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3]
+    # Boosted trees on the subjects' measures join the ridge regression; 0 leaves them out.
+    trees: 400
     folds: 4
     # More are taken for a mistake, such as a transcript.
     most_behaviours: 100
@@ -453,12 +473,3 @@ classifiers:
   # The same without the likeness, and without regions.
   lsvm: {<<: *sclsvm, method: lsvm, similarity: [0]}
   global: {<<: *sclsvm, method: global, similarity: [0], iterations: 500}
-  # Picks the box for a label that another classifier gave.
-  evidence:
-    <<: *sclsvm
-    c1: 1
-    similarity: [0.3]
-    prior_weight: 1
-    folds: 0
-    largest_decomposed: 40
-    iterations: 40

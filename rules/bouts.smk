@@ -17,6 +17,7 @@ rule list_annotations:
     params:
         clips=lambda w: columns(STUDY.labelled, "id", "source"),
         observed=lambda w: {c: [vars(o) for o in own] for c, own in STUDY.observed.items()},
+        tracks=lambda w: track_names(STUDY.labelled),
     script:
         "../workflow_scripts/list_annotations.py"
 
@@ -43,6 +44,7 @@ rule find_bouts:
         clip=lambda w: STUDY.clip(w.clip).id,
         recipe=lambda w: asdict(STUDY.recipe(w.experiment)),
         module=lambda w: classifier_code(*heads(w)),
+        tracks=lambda w: track_names([w.clip]),
         clip_seconds=STUDY.model and STUDY.model.clip_seconds,
     script:
         "../workflow_scripts/find_bouts.py"
@@ -53,11 +55,13 @@ rule list_bouts:
     input:
         truth=TRUTH,
         timelines=lambda w: timelines_of(w.experiment),
+        travel=lambda w: if_subjects(of_clips(STUDY.predicted, "travel"), w.experiment),
     output:
         EXPERIMENT / "bouts.parquet",
         EXPERIMENT / "timeline.parquet",
         EXPERIMENT / "summary.parquet",
         EXPERIMENT / "summary_by_time.parquet",
+        EXPERIMENT / "summary_by_subject.parquet",
         EXPERIMENT / "to_check.parquet",
     log:
         RESULTS / "logs/list_bouts/{experiment}.log",
@@ -67,7 +71,7 @@ rule list_bouts:
         cpu_ms=lambda w: 200 + 20 * len(STUDY.predicted),
         mem_mb=1500,
     params:
-        clips=lambda w: columns(STUDY.predicted, "id", "source", "columns"),
+        clips=lambda w: columns(STUDY.predicted, "id", "source", "columns", "px_per_cm"),
         summary_seconds=SETTINGS["summary_seconds"],
         total=lambda w: len(STUDY.clips),
         max_rejected_share=None if STUDY.model else SETTINGS["max_rejected_share"],
@@ -128,6 +132,7 @@ rule draw_chunk:
         codebooks=lambda w: codebooks_of(*heads(w)),
         classifiers=lambda w: classifiers_of(w.experiment, STUDY.folds),
         descriptors=lambda w: descriptors_of([w.clip + w.chunk], first_feature(w))[0],
+        subjects=lambda w: if_subjects(of_clips([w.clip + w.chunk], "subjects"), w.experiment),
     output:
         EXPERIMENT / "drawn/{clip}{chunk}/part.parquet",
         EXPERIMENT / "drawn/{clip}{chunk}/part.mp4",
@@ -142,8 +147,7 @@ rule draw_chunk:
         source=source,
         chunk=chunk,
         recipe=lambda w: asdict(STUDY.recipe(w.experiment)),
-        view=lambda w: view(first_feature(w)),
-        mirror=None,
+        reading=lambda w: readings(w)[first_feature(w)] | {"mirror": None},
     script:
         "../workflow_scripts/draw_chunk.py"
 

@@ -1,6 +1,7 @@
 # What the rules share. A `clip` is a folder under clips/. A `chunk` is what follows it in a path:
 # nothing for a short clip, and /chunks/0007 for a part of a long one.
 import os
+import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -12,9 +13,11 @@ if LIBRARY.is_dir():
 
 from wildact_batching import one_line_errors, run_in_batches
 
+from wildact.dataset.media import is_pose
+from wildact.dataset.pose_files import video_stem
 from wildact.demo import script as demo_script
 from wildact.model.kinds import CANDIDATES, CLASSIFIERS, FEATURES, REGION_FILES, SOURCE_OF_FILE
-from wildact.model.kinds import stored_as
+from wildact.model.kinds import of_subjects, stored_as
 from wildact.settings.config import load_config
 from wildact.workflow.fingerprint import code
 from wildact.workflow.study import Study
@@ -67,13 +70,25 @@ def of_experiments(file):
     return [RESULTS / f"experiments/{recipe.name}/{file}" for recipe in STUDY.recipes]
 
 
+def scans(wildcards):
+    clip = wildcards.clip
+    whole = len(STUDY.chunks(clip)) < 2 or is_pose(STUDY.clip(clip).source.video)
+    return [] if whole else of_chunks([clip], "scan")
+
+
 def timelines_of(experiment):
     folder = RESULTS / f"experiments/{experiment}/recordings"
     return [f"{folder}/{clip}.parquet" for clip in STUDY.predicted]
 
 
+def evidence_of(clips, experiment):
+    """A latent classifier finds its own."""
+    wanted = clips if STUDY.recipe(experiment).candidates is not None else []
+    return [RESULTS / f"experiments/{experiment}/evidence/{clip}.parquet" for clip in wanted]
+
+
 def codebooks_of(*heads):
-    names = {head.codebook(feature) for head in heads for feature in head.encodings}
+    names = {head.codebook(kind) for head in heads for kind in head.kinds}
     return [RESULTS / f"codebooks/{name}.parquet" for name in sorted(names)]
 
 
@@ -84,7 +99,7 @@ def classifiers_of(experiment, folds):
 
 
 def encodings_of(clips, *heads):
-    names = {head.encoded(feature) for head in heads for feature in head.encodings}
+    names = {head.encoded(kind) for head in heads for kind in head.kinds}
     return of_chunks(clips, *(f"encodings/{name}" for name in sorted(names)))
 
 
@@ -98,6 +113,15 @@ def descriptors_of(chunks, feature):
 
 def region_files(*heads):
     return sorted({REGION_FILES[source] for head in heads for source in head.regions})
+
+
+def candidate_files(*recipes):
+    return sorted({REGION_FILES[source] for recipe in recipes for source in recipe.regions})
+
+
+def if_subjects(files, experiment=None):
+    recipes = [STUDY.recipe(experiment)] if experiment else STUDY.recipes
+    return files if any(recipe.has_subjects for recipe in recipes) else []
 
 
 def networks_of(*kinds):
@@ -115,6 +139,11 @@ def head(wildcards):
 
 def first_feature(wildcards):
     return STUDY.recipe(wildcards.experiment).features[0]
+
+
+def readings(wildcards):
+    encodings = STUDY.recipe(wildcards.experiment).heads["label"].encodings
+    return {feature: reading(feature, encoding) for feature, encoding in encodings.items()}
 
 
 def all_heads():
@@ -148,6 +177,10 @@ def columns(clips, *names):
     return [[clip, {name: row[name] for name in names}] for clip, row in zip(clips, rows)]
 
 
+def track_names(clips):
+    return {STUDY.clip(clip).id: STUDY.track_names(clip) for clip in clips}
+
+
 def listed_groups(wildcards):
     """For a given model. In training, spans.parquet has the groups, with copies joined."""
     return {clip.id: clip.group for clip in STUDY.clips.values() if STUDY.model}
@@ -174,18 +207,19 @@ def network_folders(wildcards):
 
 def own_file(wildcards):
     pattern = SETTINGS["own_features"][wildcards.feature]
-    return STUDY.catalogue.file(pattern.replace("{clip}", STUDY.clip(wildcards.clip).id))
+    clip = STUDY.clip(wildcards.clip)
+    names = {"{clip}": clip.id, "{stem}": video_stem(clip.source.video)}
+    return STUDY.catalogue.file(re.sub("{clip}|{stem}", lambda found: names[found[0]], pattern))
 
 
-def mirror(wildcards):
-    """Where the feature's mirror image comes from, if the encoding pools the two."""
-    wanted = wildcards.feature in FEATURES and SETTINGS["encodings"][wildcards.encoding]["mirror"]
-    return code(FEATURES[wildcards.feature].mirror) if wanted else None
-
-
-def view(feature):
-    """Where the feature comes from, if it is another view of a stored one."""
-    return code(FEATURES[feature].module) if stored_as(feature) != feature else None
+def reading(feature, encoding):
+    """How its stored features are read: the modules of its mirror image and of its view."""
+    kind, settings = FEATURES.get(feature), SETTINGS["encodings"][encoding]
+    return {
+        "mirror": code(kind.mirror) if kind and settings["mirror"] else None,
+        "view": code(kind.view) if kind else None,
+        "every": settings["every"],
+    }
 
 
 def classifier_code(head):
@@ -204,6 +238,12 @@ def frames(wildcards):
 def megapixels(wildcards):
     glance = STUDY.glance(wildcards.clip)
     return glance.width * glance.height / 1e6
+
+
+def is_light(wildcards):
+    """Whether an encoding has little to do."""
+    encoding = SETTINGS["encodings"][wildcards.encoding]
+    return encoding["method"] == "ranges" or encoding["every"] > 1
 
 
 def decoding_ms(wildcards, more_a_frame=0):

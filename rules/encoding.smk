@@ -18,12 +18,11 @@ rule encode_clip:
     conda:
         "../envs/wildact.yaml"
     resources:
-        cpu_ms=lambda w: 10 + round(frames(w)),
+        cpu_ms=lambda w: 5 + round(frames(w) / (20 if is_light(w) else 1)),
         mem_mb=1000,
     params:
         source=source,
         chunk=chunk,
-        mirror=mirror,
-        view=lambda w: view(w.feature),
+        reading=lambda w: reading(w.feature, w.encoding),
     script:
         "../workflow_scripts/encode_clip.py"

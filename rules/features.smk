@@ -36,7 +36,11 @@ rule describe_video:
     log:
         RESULTS / "logs/describe_video/{clip}{chunk}.{feature}.log",
     wildcard_constraints:
-        feature=one_of(name for name, kind in FEATURES.items() if not (kind.stereo or kind.view_of)),
+        feature=one_of(
+            name
+            for name, kind in FEATURES.items()
+            if not (kind.stereo or kind.view_of or of_subjects(name))
+        ),
     conda:
         "../envs/wildact.yaml"
     resources:

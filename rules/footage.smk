@@ -1,7 +1,7 @@
 rule inspect_clip:
     """A clip's frames and times, its bars, and whether it must be rejected."""
     input:
-        scans=lambda w: of_chunks([w.clip], "scan") if len(STUDY.chunks(w.clip)) > 1 else [],
+        scans=scans,
         rendered=[] if STUDY.paths else RESULTS / "demo/videos/{clip}.mp4",
     output:
         CLIPS / "{clip}/footage.parquet",
@@ -69,6 +69,7 @@ ruleorder:
     > detect_interest_points
     > describe_motion
     > describe_video
+    > describe_subjects
     > import_features
     > propose_regions
 

@@ -12,12 +12,11 @@ rule fit_codebook:
     conda:
         "../envs/wildact.yaml"
     resources:
-        cpu_ms=lambda w: min(1000 + 30 * len(STUDY.training), 20_000),
+        cpu_ms=lambda w: min(1000 + 30 * len(STUDY.training), 20_000) // (8 if is_light(w) else 1),
         mem_mb=2500,
     params:
         encoding=lambda w: SETTINGS["encodings"][w.encoding],
-        mirror=mirror,
-        view=lambda w: view(w.feature),
+        reading=lambda w: reading(w.feature, w.encoding),
         seed=SETTINGS["seed"],
     script:
         "../workflow_scripts/fit_codebook.py"

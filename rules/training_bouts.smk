@@ -23,6 +23,7 @@ rule train_classifier:
         head=lambda w: vars(head(w)),
         classifier=lambda w: SETTINGS["classifiers"][head(w).classifier],
         clips=lambda w: columns(STUDY.training, "id", "source"),
+        tracks=lambda w: track_names(STUDY.training),
         max_rejected_share=SETTINGS["max_rejected_share"],
         seed=SETTINGS["seed"],
     script:
@@ -59,6 +60,7 @@ rule build_report:
         spans=RESULTS / "spans.parquet",
         truth=RESULTS / "annotations.parquet",
         rejected=RESULTS / "rejected.parquet",
+        subjects=lambda w: if_subjects(of_clips(STUDY.clips, "subjects")),
         previews=lambda w: of_chunks(STUDY.predicted, "preview"),
     output:
         RESULTS / "stages.parquet",

@@ -5,12 +5,14 @@ rule train_classifier:
         codebooks=lambda w: codebooks_of(head(w)),
         encodings=lambda w: encodings_of(STUDY.training, head(w)),
         regions=lambda w: of_chunks(STUDY.training, *region_files(head(w))),
+        footage=lambda w: of_clips(STUDY.training, "footage"),
+        subjects=lambda w: if_subjects(of_chunks(STUDY.training, "subjects"), w.experiment),
     output:
         EXPERIMENT / "classifiers/{role}.{fold}.parquet",
     log:
         RESULTS / "logs/train_classifier/{experiment}.{role}.{fold}.log",
     wildcard_constraints:
-        role="label|evidence",
+        role="label",
         fold=r"final|\d+",
     conda:
         "../envs/wildact.yaml"
@@ -20,6 +22,7 @@ rule train_classifier:
     params:
         fold=lambda w: w.fold,
         head=lambda w: vars(head(w)),
+        posed=lambda w: STUDY.posed,
         module=lambda w: classifier_code(head(w)),
         classifier=lambda w: SETTINGS["classifiers"][head(w).classifier],
         max_rejected_share=SETTINGS["max_rejected_share"],
@@ -34,13 +37,15 @@ rule build_report:
         models=lambda w: of_experiments("model.wildact"),
         predictions=lambda w: of_experiments("predictions.parquet"),
         evidence=lambda w: of_experiments("evidence.parquet"),
+        heat=lambda w: [p for r in STUDY.recipes for p in evidence_of(STUDY.predicted, r.name)],
         metrics=lambda w: of_experiments("metrics.parquet"),
         spans=RESULTS / "spans.parquet",
         rejected=RESULTS / "rejected.parquet",
         footage=lambda w: of_clips(STUDY.clips, "footage"),
+        subjects=lambda w: if_subjects(of_clips(STUDY.clips, "subjects")),
         calibrations=lambda w: of_clips(calibrated(), "calibration"),
         scene_flow=lambda w: of_chunks(calibrated(), "scene_flow"),
-        regions=lambda w: of_chunks(STUDY.clips, *region_files(*all_heads())),
+        regions=lambda w: of_chunks(STUDY.predicted, *candidate_files(*STUDY.recipes)),
     output:
         RESULTS / "stages.parquet",
         RESULTS / "report.html",

@@ -2,8 +2,10 @@
 
 from wildact.model.file import read_model
 from wildact.model.spans import read_spans
-from wildact.report.bout_training import chosen_group, curve_parts, rejected_recordings
+from wildact.report.bout_training import curve_parts, rejected_recordings
 from wildact.report.build import FOLDER
+from wildact.report.choices import chosen_parts
+from wildact.report.content import Group
 from wildact.report.files import Files
 from wildact.report.page import render
 from wildact.report.record import record_section
@@ -24,7 +26,9 @@ def run(order: Order) -> None:
     sections = [
         *bout_sections(results, given.truth, previews, order.results, curve_parts(chosen)),
         rejected_recordings(read_artifact(given.rejected)[0]),
-        record_section(record, chosen_group(chosen)),
+        record_section(
+            record, Group("What training chose", chosen_parts("chosen", chosen), unfolded=True)
+        ),
     ]
     sections = [section for section in sections if section.parts]
     how = " that played no part in training"

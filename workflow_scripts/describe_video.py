@@ -12,5 +12,5 @@ def run(order: Order) -> None:
     kind = import_module(order.params.module)
     settings = order.settings_for(kind.describe)
     others = {path.stem: path for path in order.input.others}
-    features = kind.describe(order.chunk(), *settings, **others)
+    features = kind.describe(order.pictured_chunk(), *settings, **others)
     order.store_features(features, getattr(kind, "CHANNELS", None))

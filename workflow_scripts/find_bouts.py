@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wildact.model.finding import load_finder, steps_of
+from wildact.model.finding import fold_state, search, steps_of
 from wildact.model.recipe import Recipe
 from wildact.model.samples import load_codebooks
 from wildact.model.spans import read_spans
-from wildact.timeline.timeline import STEPS, Timeline, write_timeline
+from wildact.timeline.timeline import STEPS, write_timelines
 from wildact.workflow.order import Order
 
 REJECTED_AS = STEPS
@@ -21,15 +21,12 @@ def run(order: Order) -> None:
     [files] = order.by_clip(given.encodings).values()
     steps = steps_of(footage, files, head, codebooks)
     fold = span.fold if span else None
-    if finder := load_finder(given.classifiers, fold, codebooks, params.clip_seconds):
-        timeline = finder(steps)
-    else:
-        nothing = np.zeros((len(steps), 0), np.float32)
-        timeline = Timeline([], [], steps.shown, nothing, nothing > 0)
+    state, tracks = fold_state(given.classifiers, fold), params.tracks[params.clip]
+    timelines = list(search(state, steps, codebooks, params.clip_seconds, tracks))
     about = {
         "span": footage.span,
         "fps": len(footage.frames) / np.diff(steps.shown).sum(),
         "fold": fold,
         "trained_on": bool(span and span.split == "train" and fold is None),
     }
-    write_timeline(order.output, timeline, about)
+    write_timelines(order.output, timelines, about)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from wildact.annotations.ethogram import scorers_of, settle, write_ethograms
+from wildact.annotations.ethogram import scorers_of, settle_apart, write_ethograms
 from wildact.annotations.observation import Observation
 from wildact.core.clip import Source
 from wildact.core.errors import ClipRejected
@@ -16,11 +16,14 @@ def run(order: Order) -> None:
         clip: list(map(Observation.from_dict, own)) for clip, own in order.params.observed.items()
     }
     scorers = scorers_of(each for own in observed.values() for each in own)
+    named = {b.subject for own in observed.values() for each in own for b in each.bouts}
     files = order.by_clip(order.input.footage)
     ethograms = {}
     for folder, clip in order.params.clips:
         with suppress(ClipRejected):
             footage = read_footage(files[folder]["footage"][0], Source(**clip["source"]))
             timed = [on_footage(observation, footage) for observation in observed[clip["id"]]]
-            ethograms[clip["id"]] = settle(timed, footage.span, scorers)
+            # A track that no annotation ever names was not scored.
+            subjects = [name for name in order.params.tracks[clip["id"]] if name in named]
+            ethograms[clip["id"]] = settle_apart(timed, footage.span, scorers, subjects)
     write_ethograms(order.output, ethograms)

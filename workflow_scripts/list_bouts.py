@@ -1,15 +1,18 @@
 """Gather the recordings' timelines into an experiment's tables."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 from natsort import natsorted
 
 from wildact.annotations.ethogram import read_ethograms
 from wildact.dataset.media import as_text
 from wildact.model.rejections import check_share, usable
-from wildact.storage.artifact import open_artifact
+from wildact.storage.artifact import open_artifact, read_artifact
 from wildact.storage.results import with_own_columns
+from wildact.subjects.travel import Travel
 from wildact.timeline import tables
-from wildact.timeline.timeline import read_timeline
+from wildact.timeline.timeline import read_timelines
 from wildact.workflow.order import Order
 
 MOST_TO_CHECK = 50
@@ -26,27 +29,35 @@ def run(order: Order) -> None:
     truth = read_ethograms(order.input.truth) if order.input.truth else {}
     videos = {clip: as_text(rows[clip]["source"]["video"]) for clip in about}
 
-    schemas = tables.BOUTS, tables.SUMMARY, tables.SUMMARY_BY_TIME, tables.TO_CHECK
-    found: list[list[dict]] = [[] for _ in schemas]
-    for clip, own in about.items():
-        timeline, _ = read_timeline(paths[clip])
-        made = (
-            tables.bout_rows(timeline),
-            tables.summary_rows(timeline, classes, own["span"]),
-            tables.summary_rows(timeline, classes, own["span"], params.summary_seconds),
-            tables.doubtful_rows(timeline, truth.get(clip)),
-        )
-        for gathered, new in zip(found, made, strict=True):
-            gathered += (row | {"clip": clip, "video": videos[clip]} for row in new)
-    found[-1] = tables.most_worth_checking(found[-1], MOST_TO_CHECK)
+    travels = dict(zip(rows, order.input.travel, strict=False))
+    travels, _ = usable(travels, lambda path: read_artifact(path)[0].to_pylist())
+
+    found: dict[str, list[dict]] = {name: [] for name in tables.SCHEMAS}
+
+    def steps() -> Iterator[pa.Table]:
+        """Gathers the other tables' rows on its way."""
+        for clip, own in about.items():
+            travel = Travel(travels.get(clip, []), rows[clip]["px_per_cm"])
+            known = {"clip": clip, "video": videos[clip]}
+            found["summary_by_subject"] += (
+                known | {"subject": s} | travel.of(s) for s in travel.subjects
+            )
+            for timeline in read_timelines(paths[clip])[0]:
+                made = tables.rows_of(
+                    timeline, classes, own["span"], params.summary_seconds, travel, truth.get(clip)
+                )
+                for name, new in made.items():
+                    found[name] += (known | {"subject": timeline.subject} | row for row in new)
+                yield tables.timeline_table(clip, timeline, classes)
+
+    order.outputs[1].write(tables.timeline_schema(classes), steps())
+    found["to_check"] = tables.most_worth_checking(found["to_check"], MOST_TO_CHECK)
 
     columns = {clip: row["columns"] for clip, row in rows.items()}
     bouts, *others = (
-        with_own_columns(pa.Table.from_pylist(gathered, schema), columns)
-        for gathered, schema in zip(found, schemas, strict=True)
+        with_own_columns(pa.Table.from_pylist(found[name], schema), columns)
+        for name, schema in tables.SCHEMAS.items()
     )
-    steps = (tables.timeline_table(c, read_timeline(paths[c])[0], classes) for c in about)
-    order.outputs[1].write(tables.timeline_schema(classes), steps)
     for output, table in zip(order.outputs[2:], others, strict=True):
         output.write(table.schema, [table])
     info = {

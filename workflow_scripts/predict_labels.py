@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from wildact.core.clip import Source
 from wildact.dataset.media import as_text
+from wildact.evaluation.advice import background_notes
 from wildact.model.recipe import Recipe
 from wildact.model.recogniser import Recogniser, Verdict, evidence_table, predictions_table
 from wildact.model.rejections import check_share, usable
@@ -25,6 +26,8 @@ def run(order: Order) -> None:
             known = {"clip": clip["id"], "fold": span and span.fold, "folder": folder}
             rows[clip["id"]] = clip | known | {"video": as_text(clip["source"]["video"])}
     files = order.by_clip(given.footage, given.encodings, given.regions)
+    for path in given.evidence:
+        files[path.stem]["evidence"] = [path]
     classifiers = {path.stem: path for path in given.classifiers}
 
     # Clips come fold by fold, and one model at a time bounds the memory.
@@ -50,6 +53,9 @@ def run(order: Order) -> None:
 
     verdicts = {clip: verdicts[clip] for clip in rows if clip in verdicts}
     notes = leave_unscored([rows[clip] for clip in verdicts if clip in spans])
+    notes += background_notes(
+        [v.on_subjects for v in verdicts.values() if v.on_subjects is not None]
+    )
     predictions = predictions_table(verdicts, recogniser(None).classes, rows)
     predictions = with_own_columns(predictions, {c: row["columns"] for c, row in rows.items()})
     evidence = evidence_table(verdicts)

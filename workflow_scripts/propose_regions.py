@@ -12,4 +12,4 @@ def run(order: Order) -> None:
     kind = import_module(order.params.module)
     settings = order.settings_for(kind.propose)
     others = {path.stem: path for path in order.input.others}
-    write_regions(order.output, kind.propose(order.chunk(), *settings, **others))
+    write_regions(order.output, kind.propose(order.pictured_chunk(), *settings, **others))

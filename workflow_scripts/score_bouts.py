@@ -27,10 +27,13 @@ def run(order: Order) -> None:
         "more recordings."
     ]
 
-    def scorable(each: Ethogram) -> Ethogram:
+    def scorable(side: dict[str, Ethogram], clip: str) -> Ethogram:
+        each, both = side[clip], [s for s in truth[clip].subjects if s in found[clip].subjects]
+        if both:
+            each = each.in_turn(both, round(found[clip].watched.max()) + 2)
         return Ethogram({k: v for k, v in each.bouts.items() if k not in lost}, each.watched)
 
-    true, predicted = ({clip: scorable(side[clip]) for clip in clips} for side in (truth, found))
+    true, predicted = ({clip: scorable(side, clip) for clip in clips} for side in (truth, found))
     together, apart = score_bouts(true, predicted, groups, order.params.seed)
     order.outputs[1].write(apart.schema, [apart])
     order.output.write(together.schema, [together], {"notes": notes if lost else []})

@@ -20,7 +20,7 @@ from wildact.dataset.reading import read_dataset
 
 pytestmark = pytest.mark.xdist_group("nothing lost")
 
-QUICK = {"quick": {"features": ["tracks"], "encoding": "evidence", "classifier": "linear_svm"}}
+QUICK = {"quick": {"features": ["tracks"], "encoding": "placed_steps", "classifier": "linear_svm"}}
 PREDICTIONS = "run/experiments/quick/predictions.parquet"
 
 
@@ -86,7 +86,7 @@ def test_predict_replaces_only_its_own_unchanged_tables(home):
         assert done.returncode == 1 and cause in done.stderr
     assert contents(home / "labelled") | contents(home / "run") == before
 
-    assert "Removed 1 video" in predict(home, "videos/across3.mp4").stdout
+    assert "Removed 1 file" in predict(home, "videos/across3.mp4").stdout
     assert not list(home.glob("labelled/annotated/*"))
     with (home / "labelled/predictions.csv").open("a") as sheet:
         sheet.write("checked by eye")

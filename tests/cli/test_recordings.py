@@ -247,4 +247,4 @@ def test_a_model_of_clips_searches_a_recording(tmp_path):
     assert bouts[["start", "end"]].iloc[1].tolist() == pytest.approx([2, 4], abs=0.6)
 
     said = wildact("predict", "run/model.wildact", "clips.csv", cwd=tmp_path).output
-    assert "accuracy 100.0%" in said and not (tmp_path / "labelled/bouts.csv").exists()
+    assert "over classes 100.0%" in said and not (tmp_path / "labelled/bouts.csv").exists()

@@ -1,5 +1,6 @@
 """Models and results of each released format. Never remake one: add a migration instead."""
 
+import re
 import tarfile
 from pathlib import Path
 
@@ -52,6 +53,7 @@ def test_its_model_gives_the_scores_that_it_gave_then(released_run):
         )
         for old, new in zip(then, now, strict=True):
             assert {column: new[column] for column in old} == pytest.approx(old, abs=0.02)
+            assert new.get("unfamiliar") is None
 
 
 def test_its_results_open_and_are_brought_up_to_date(released_run):
@@ -60,6 +62,8 @@ def test_its_results_open_and_are_brought_up_to_date(released_run):
     old_model = (run / "model.wildact").read_bytes()
     wildact("train", "clips.csv", "--out", "run", "--configfile", "small.yaml", cwd=released_run)
     files = [*run.glob("[ce]*/**/*.parquet"), run / "model.wildact"]
+    # What no rule needs is left alone: training clips' regions, and the model of the evidence.
+    files = [path for path in files if not re.search(r"tubes|regions|evidence\.\w+\.", path.name)]
     assert {read_header(path).format for path in files} == {FORMAT_VERSION}
     assert (run / "outdated/model.wildact").read_bytes() == old_model
     predictions = rows_of(run / "experiments/recommended/predictions.parquet")

@@ -49,9 +49,11 @@ def trained(home):
 def test_train_says_what_it_found_and_what_it_made(home, trained):
     lines = trained.stdout.splitlines()
     assert lines[0] == "11 clips (10 mono, 1 unreadable) in 2 classes:"
-    assert "empty" in lines[-4]
-    assert lines[-3].startswith("recommended: accuracy 100.0% (95% interval ")
-    assert lines[-3].endswith("on 2 test clips, leaving out 1 rejected")
+    assert "empty" in lines[-6]
+    assert lines[-5].startswith("recommended: mean accuracy over classes 100.0% (95% interval ")
+    assert lines[-5].endswith("on 2 test clips, leaving out 1 rejected")
+    assert lines[-4].startswith("The interval includes chance (50%)")
+    assert "too few training clips" in lines[-3]
     assert lines[-2:] == ["Report: run/report.html", "Model:  run/model.wildact"]
     assert "jobid" not in trained.output
     assert {path.name for path in home.iterdir()} >= {"run"} and not (home / ".snakemake").exists()
@@ -86,7 +88,7 @@ def test_size_rate_and_shape_do_not_change_the_label(home, trained, tmp_path):
                 tmp_path / f"{label}-{name}.mp4", moving_block(label, 30, size, frames), fps
             )
     write_video(tmp_path / "blank.mp4", np.full((12, 96, 128, 3), 90, np.uint8))
-    write_video(tmp_path / "short.mp4", moving_block("down", 1, frames=4))
+    write_video(tmp_path / "short.mp4", moving_block("down", 1, frames=3))
     wildact("predict", home / "run/model.wildact", ".", "--out", "out", cwd=tmp_path)
     predictions = rows_of(tmp_path / "out/predictions.parquet")
     assert [row["predicted"] for row in predictions] == ["across"] * 3 + ["down"] * 3
@@ -95,7 +97,18 @@ def test_size_rate_and_shape_do_not_change_the_label(home, trained, tmp_path):
     ]
     assert max(box["x"] + box["width"] for box in large) > 400
     blank, short = (row["reason"] for row in rows_of(tmp_path / "out/rejected.parquet"))
-    assert "blank" in blank and "needs 10 frames" in short
+    assert "blank" in blank and "needs 4 frames" in short
+
+
+def test_strange_footage_is_flagged(home, trained, tmp_path):
+    noise = np.random.default_rng(0).integers(256, size=(12, 96, 128), dtype=np.uint8)
+    write_video(tmp_path / "noise.mp4", noise)
+    write_video(tmp_path / "usual.mp4", moving_block("down", 40))
+    said = wildact("predict", home / "run/model.wildact", ".", "--out", "out", cwd=tmp_path).output
+    strange, usual = rows_of(tmp_path / "out/predictions.parquet")
+    assert strange["unfamiliar"] and strange["probability"] < 0.1
+    assert not usual["unfamiliar"] and usual["probability"] > 0.5
+    assert said.count("(unfamiliar)") == 1
 
 
 def start(home, out, until):

@@ -179,7 +179,9 @@ def test_a_span_of_bins_is_a_clip_of_its_own_features(stored, method, tmp_path, 
 
 
 def test_a_bin_that_a_span_covers_in_part_counts_in_proportion():
-    bins = Bins(np.array([[0, 4], [4, 8]]), np.float32([[[8, 0]], [[0, 8]]]), np.zeros((2, 6)))
+    bins = Bins(
+        np.array([[0, 4], [4, 8]]), np.float32([[[8, 0]], [[0, 8]]]), np.zeros((2, 6)), np.zeros(2)
+    )
     assert pool(bins, 3, 6, settings("mean")).tolist() == [[2, 4]]
 
 
@@ -205,3 +207,42 @@ def test_long_clips_do_not_dominate_the_sample(stored):
     ]
     vectors, _ = sample_features(files, 1010, np.random.default_rng(0))
     assert np.bincount(vectors[:, 0]).tolist() == [10, 500, 500]
+
+
+@every_method
+@pytest.mark.parametrize("mirror", [True, "difference"])
+def test_the_features_shares_add_up_to_the_score(stored, tmp_path, method, mirror):
+    chosen = settings(
+        method, root=True, position=1, trend=0.5, mirror=mirror, blocks=[[1, 1, 1], [2, 1, 3]]
+    )
+    codebook = fit_codebook([stored(features(500, 1), mirror=flip)], chosen, 0)
+    file = stored(features(300), mirror=flip)
+    bins = list(binned(file, codebook, tmp_path / "bins.parquet").bins())
+    vector = codebook.encode_span(bins, 0, 20).whole
+    along = np.random.default_rng(0).normal(size=len(vector)) + 3 * vector
+    [(_, shares)] = codebook.shares([file], codebook.sum_span(bins, 0, 20), 0, 20, along)
+    assert shares.sum() == pytest.approx(along @ vector, rel=0.01)
+
+
+def test_the_mirror_difference_changes_sign_with_the_clip(stored):
+    chosen = settings("fisher", mirror="difference", root=True)
+    codebook = fit_codebook([stored(features(500, 1), mirror=flip)], chosen, 0)
+    clip, flipped = (
+        whole(stored(f, mirror=flip), codebook) for f in (features(99), flip(features(99), EXTENT))
+    )
+    assert clip @ flipped == pytest.approx(-1, abs=1e-4)
+
+
+def test_ranges_are_the_means_and_deviations_of_what_is_known(stored):
+    def measures(rows, seed):
+        values = np.random.default_rng(seed).normal(size=(rows, 3)) * [1, 2, 3] + 5
+        values[::4, 1] = np.nan
+        return stored(replace(features(rows), vector=values), channels={"a": 3}), values
+
+    (training, known), (clip, values) = measures(500, 0), measures(40, 1)
+    codebook = fit_codebook([training], settings("ranges", dimensions=None, whiten=False), 0)
+    standard = (values - np.nanmean(known, axis=0)) / np.nanstd(known, axis=0)
+    mean, spread = np.nanmean(standard, axis=0), np.nanstd(standard, axis=0)
+    np.testing.assert_allclose(
+        whole(clip, codebook), [*mean - spread, *mean + spread, 1, 0.75, 1], atol=1e-3
+    )

@@ -37,7 +37,7 @@ def problem(clips, regions=True, seed=0):
     return samples, labels, truth
 
 
-@pytest.mark.parametrize("name", ["global", "lsvm", "sclsvm", "evidence"])
+@pytest.mark.parametrize("name", ["global", "lsvm", "sclsvm"])
 def test_each_entry_learns_and_survives_saving(name):
     samples, labels, _ = problem(45, regions=name != "global")
     fitted = latent.fit(samples, labels, np.arange(45) // 2, settings(name), seed=0)
@@ -79,7 +79,7 @@ def test_missing_regions_and_contradictory_settings_are_refused():
 
 def test_prediction_loads_neither_numba_nor_scikit_learn():
     samples, labels, _ = problem(6)
-    state = latent.fit(samples, labels, np.arange(6), settings("evidence"), seed=0).state()
+    state = latent.fit(samples, labels, np.arange(6), settings("lsvm"), seed=0).state()
     script = (
         "import pickle, sys; from wildact.classifiers.latent import load;"
         "state, samples = pickle.load(sys.stdin.buffer); load(state).locate(samples, [0] * 6);"

@@ -204,7 +204,7 @@ def test_a_picture_that_compresses_badly_loses_frames_but_keeps_its_length():
 
 
 def test_ten_thousand_clips_in_many_classes_fit_in_twenty_megabytes(tmp_path, files, monkeypatch):
-    def largest_picture(footage, boxes, colour, room):
+    def largest_picture(footage, boxes, heat, colour, room):
         return bytes(int(room * MOST_BYTES))
 
     monkeypatch.setattr(evidence, "moving_picture", largest_picture)

@@ -19,7 +19,7 @@ def predictions_table(classes, labels, scores, clips=None):
         nothing,
         nothing,
         [label is not None for label in labels],
-        *[nothing] * 3,
+        *[nothing] * 4,
     ]
     return pa.table(columns, schema=predictions_schema(classes))
 

@@ -3,7 +3,7 @@ import yaml
 from support.workflow import ROOT
 
 from wildact.core.errors import WildactError
-from wildact.model.recipe import check_experiments, resolve
+from wildact.model.recipe import Material, check_experiments, resolve
 from wildact.settings.config import load_config
 
 
@@ -49,8 +49,8 @@ def test_an_empty_heading_changes_nothing():
 
 def test_stereo_features_join_only_on_stereo_clips():
     config = checked({})
-    assert not resolve(config, "recommended", stereo=False).stereo
-    assert resolve(config, "recommended", stereo=True).stereo
+    assert not resolve(config, "recommended", Material(stereo=False)).stereo
+    assert resolve(config, "recommended", Material(stereo=True)).stereo
 
 
 @pytest.mark.parametrize("paper", ["hadfield2014", "shapovalova2012"])

@@ -54,7 +54,7 @@ def test_a_new_unlabelled_clip_retrains_nothing(plan, rows, tmp_path, prepare):
     before = keys(plan(prepare(rows)))
     [new] = make_clips(tmp_path, ["up"], train=0)
     tasks = changed(plan([{"clip": "new", "video": new["video"]}, *prepare(rows)]), before)
-    assert rules(tasks, outside="clips/new/") == RESULTS
+    assert rules(tasks, outside="clips/new/") == {"find_evidence", *RESULTS}
 
 
 def test_the_order_of_the_rows_changes_no_model(plan, rows):
@@ -70,7 +70,7 @@ def test_a_corrected_label_redoes_nothing_under_clips(plan, rows, prepare, row):
     rows[row]["label"] = "down"
     redone = rules(changed(plan(prepare(rows)), before))
     assert "list_spans" in redone
-    assert redone <= {"list_spans", "train_classifier", "pack_model", *RESULTS}
+    assert redone <= {"list_spans", "train_classifier", "pack_model", "find_evidence", *RESULTS}
 
 
 def test_codebooks_learn_from_no_test_or_unlabelled_clip(plan, rows):
@@ -190,3 +190,12 @@ def test_without_poselib_only_stereo_is_refused(plan, rows, monkeypatch):
     }
     for script in set(ROOT.glob("workflow_scripts/*.py")) - users:
         assert not any("import poselib" in file.read_text() for file in files_of(script)), script
+
+
+def test_own_features_may_be_named_after_the_video(plan, rows, tmp_path):
+    rows[0]["clip"] = "{stem}"
+    own = {"features": ["mine"], "encoding": "mean", "classifier": "linear_svm"}
+    settings = {"own_features": {"mine": f"{tmp_path}/{{stem}}-{{clip}}.parquet"}, "run": ["own"]}
+    tasks = plan(rows, experiments={"own": own}, **settings).tasks.values()
+    files = {task.params["file"].value for task in tasks if task.stage.name == "import_features"}
+    assert {f"{tmp_path}/across0-{{stem}}.parquet", f"{tmp_path}/down1-down1.parquet"} < files

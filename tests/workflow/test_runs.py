@@ -26,7 +26,7 @@ from wildact.workflow.folder import claim
 pytestmark = pytest.mark.xdist_group("runs")
 
 EXPERIMENT = "experiments/hog3d_sclsvm"
-SCORES = {"predictions", "evidence", "metrics"}
+SCORES = {"predictions", "evidence", "metrics", "suspect_labels"}
 ENDING = {"rejected.parquet", "report.html", "stages.parquet"} | {
     f"{EXPERIMENT}/{name}.parquet" for name in SCORES
 }
@@ -65,11 +65,11 @@ def again(data, finished, tmp_path):
 
 def test_a_cluster_node_carries_out_its_orders_without_planning(again, tmp_path):
     """As an executor calls Snakemake there. The orders are those that the first run left."""
-    [orders] = (tmp_path / "out/.wildact/jobs").glob("hog3d.hog3d_words.objectness-*.json")
+    [receipt] = (tmp_path / "out/.wildact/jobs/encode_clip").glob("*.done")
     shutil.rmtree(tmp_path / "out/.wildact/timings")
-    job = ["--target-jobs", f"encode_clip:batch={orders.stem}", "--allowed-rules", "encode_clip"]
+    job = ["--target-jobs", f"encode_clip:batch={receipt.stem}", "--allowed-rules", "encode_clip"]
     written = again(*job, "--force", "--mode", "remote")
-    assert len(written) == 8 and all("/encodings/" in path for path in written)
+    assert len(written) == 16 and all("/encodings/" in path for path in written)
 
 
 def test_it_labels_the_test_clips_and_gives_evidence(finished):

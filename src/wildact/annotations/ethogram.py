@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Self
@@ -26,16 +26,23 @@ from wildact.storage.artifact import Artifact, read_artifact
 
 # A row without a label is a stretch that was watched.
 ANNOTATIONS = pa.schema(
-    [("clip", pa.string()), ("label", pa.string()), ("start", pa.float64()), ("end", pa.float64())]
+    [
+        *[(name, pa.string()) for name in ("clip", "subject", "label")],
+        *[(name, pa.float64()) for name in ("start", "end")],
+    ]
 )
 
 
 @dataclass(frozen=True)
 class Ethogram:
-    """Each behaviour's bouts, in order and disjoint, and the stretches that were `watched`."""
+    """Each behaviour's bouts, in order and disjoint, and the stretches that were `watched`.
+
+    Where subjects are told apart, `subjects` has each one's, and `bouts` are those of any.
+    """
 
     bouts: dict[str, Intervals]
     watched: Intervals
+    subjects: dict[str, "Ethogram"] = field(default_factory=dict)
 
     @classmethod
     def of(cls, bouts: Iterable[Bout], watched: Intervals) -> Self:
@@ -50,6 +57,15 @@ class Ethogram:
 
     def rows(self) -> Iterator[Bout]:
         return (Bout(a, b, label) for label, own in self.bouts.items() for a, b in own.tolist())
+
+    def apart(self) -> Mapping[str | None, "Ethogram"]:
+        return dict(self.subjects.items()) or {None: self}
+
+    def in_turn(self, subjects: Sequence[str], period: float) -> "Ethogram":
+        """These subjects' bouts one after another, each starting a `period` later."""
+        parts = [(n * period, self.subjects[name]) for n, name in enumerate(subjects)]
+        bouts = (Bout(b.start + s, b.end + s, b.label) for s, own in parts for b in own.rows())
+        return Ethogram.of(bouts, union([own.watched + shift for shift, own in parts]))
 
     def overlaps(self) -> set[tuple[str, str]]:
         """The pairs of behaviours that happen together, each in sorted order."""
@@ -67,6 +83,24 @@ def _within(bouts: Intervals, watched: Intervals) -> Intervals:
         [states, points[covers(watched, points[:, 0]) & ~covers(states, points[:, 0])]]
     )
     return kept[np.argsort(kept[:, 0], kind="stable")]
+
+
+def settle_apart(
+    observations: Sequence[Observation],
+    span: Stretch,
+    scorers: Mapping[str, set[str | None]],
+    subjects: Sequence[str],
+) -> Ethogram:
+    """With each of the `subjects`. A bout that names nobody is every one's."""
+
+    def of(subject: str) -> Ethogram:
+        own = [
+            replace(each, bouts=[bout for bout in each.bouts if bout.subject in (None, subject)])
+            for each in observations
+        ]
+        return settle(own, span, scorers)
+
+    return replace(settle(observations, span, scorers), subjects={s: of(s) for s in subjects})
 
 
 def settle(
@@ -143,9 +177,6 @@ def scorers_of(observations: Iterable[Observation]) -> dict[str, set[str | None]
 
 
 def pooling_notes(observed: Mapping[str, Sequence[Observation]]) -> Iterator[str]:
-    everything = [each for observations in observed.values() for each in observations]
-    if subjects := sorted({b.subject for each in everything for b in each.bouts if b.subject}):
-        yield f"Subjects are not told apart, so the bouts of these are pooled: {some(subjects)}."
     raters = {clip: [o.rater for o in own if not o.proposed] for clip, own in observed.items()}
     if voted := [clip for clip, names in raters.items() if len(set(names)) > 1]:
         yield f"Several raters scored these, so a bout is where at least half agree: {some(voted)}."
@@ -155,8 +186,9 @@ def pooling_notes(observed: Mapping[str, Sequence[Observation]]) -> Iterator[str
 
 def write_ethograms(target: Artifact, ethograms: Mapping[str, Ethogram]) -> None:
     rows = [
-        {"clip": clip, "label": label, "start": start, "end": end}
-        for clip, each in ethograms.items()
+        {"clip": clip, "subject": subject, "label": label, "start": start, "end": end}
+        for clip, whole in ethograms.items()
+        for subject, each in whole.apart().items()
         for label, own in [(None, each.watched), *each.bouts.items()]
         for start, end in own.tolist()
     ]
@@ -166,12 +198,21 @@ def write_ethograms(target: Artifact, ethograms: Mapping[str, Ethogram]) -> None
 def read_ethograms(path: Path) -> dict[str, Ethogram]:
     """From annotations.parquet or from bouts.parquet."""
     table, info = read_artifact(path)
-    found: dict[str, dict[str | None, list[Stretch]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[str, dict[str | None, list[Bout]]] = defaultdict(lambda: defaultdict(list))
     for clip, _, start, end in info.get("recordings", []):
-        found[clip][None].append((start, end))
+        for subject in info["about"][clip]["subjects"]:
+            found[clip][subject].append(Bout(start, end, ""))
     for row in table.select(ANNOTATIONS.names).to_pylist():
-        found[row["clip"]][row["label"]].append((row["start"], row["end"]))
+        found[row["clip"]][row["subject"]].append(Bout(row["start"], row["end"], row["label"]))
     return {
-        clip: Ethogram({k: intervals(v) for k, v in own.items() if k}, intervals(own[None]))
+        clip: replace(
+            _of_rows([row for rows in own.values() for row in rows]),
+            subjects={subject: _of_rows(rows) for subject, rows in own.items() if subject},
+        )
         for clip, own in found.items()
     }
+
+
+def _of_rows(rows: Sequence[Bout]) -> Ethogram:
+    watched = union([intervals([row[:2] for row in rows if not row.label])])
+    return Ethogram.of((row for row in rows if row.label), watched)

@@ -72,7 +72,10 @@ def boris_project(
             each.clip: _boris_observation(each, points, description.removesuffix(SEAL))
             for each in proposals
         },
-        "subjects_conf": {},
+        "subjects_conf": {
+            number: {"key": "", "name": name, "description": ""}
+            for number, name in enumerate(sorted({s for p in proposals for s in p.found.subjects}))
+        },
         "behavioral_categories": [],
         "independent_variables": {},
         "coding_map": {},
@@ -100,9 +103,10 @@ def _boris_observation(proposal: Proposal, points: Collection[str], description:
 
 
 def _boris_events(found: Ethogram, points: Collection[str]) -> Iterator[list]:
-    for bout in found.rows():
-        for time in [bout.start] if bout.label in points else [bout.start, bout.end]:
-            yield [round(time, 3), "", bout.label, "", ""]
+    for subject, own in found.apart().items():
+        for bout in own.rows():
+            for time in [bout.start] if bout.label in points else [bout.start, bout.end]:
+                yield [round(time, 3), subject or "", bout.label, "", ""]
 
 
 def _elan(proposal: Proposal, labels: Sequence[str]) -> str:
@@ -113,11 +117,14 @@ def _elan(proposal: Proposal, labels: Sequence[str]) -> str:
     document.remove_tier("default")
     kind = mimetypes.guess_type(proposal.video)[0] or "video/*"
     document.add_linked_file(Path(proposal.video).as_uri(), mimetype=kind)
-    for label in [*labels, CHECKED]:
-        document.add_tier(label)
-    for bout in proposal.found.rows():
-        start, end = round(1000 * bout.start), round(1000 * bout.end)
-        document.add_annotation(bout.label, start, max(end, start + 1), bout.label)
+    for subject, own in proposal.found.apart().items():
+        tiers = {label: f"{label} ({subject})" if subject else label for label in labels}
+        for tier in tiers.values():
+            document.add_tier(tier, part=subject)
+        for bout in own.rows():
+            start, end = round(1000 * bout.start), round(1000 * bout.end)
+            document.add_annotation(tiers[bout.label], start, max(end, start + 1), bout.label)
+    document.add_tier(CHECKED)
     document.properties = [("lastUsedAnnotationId", document.maxaid)]
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(
         to_adocument(document), "unicode"

@@ -8,7 +8,8 @@ from wildact.annotations.observation import Observation
 from wildact.core.clip import END_SLACK_S
 from wildact.core.errors import WildactError
 from wildact.dataset.leakage import some
-from wildact.dataset.media import as_text, is_video
+from wildact.dataset.media import as_text, is_pose, is_video
+from wildact.dataset.pose_files import video_stem
 
 
 class Finder:
@@ -57,7 +58,8 @@ def _plain(text: str) -> str:
 
 def _parts(path: str) -> list[str]:
     """The stem, the ending, then the folders from the innermost outwards."""
-    *folders, name = re.split(r"[/\\]", _plain(path).rstrip("/\\"))
+    *folders, name = re.split(r"[/\\]", as_text(path).strip().rstrip("/\\"))
+    *folders, name = map(_plain, [*folders, video_stem(name) if is_pose(name) else name])
     known = is_video(name) or name.endswith((".wav", ".tif", ".tiff"))
     stem, _, ending = name.rpartition(".") if known else (name, "", "")
     return [stem, ending, *reversed(folders)]

@@ -56,8 +56,10 @@ def _compare(kernel: str, first: NDArray, second: NDArray) -> NDArray[np.float32
 
         return chi2_distances(first, second)
     products = first @ second.T
-    # Vectors have unit length.
-    return products if kernel == "linear" else np.maximum(2 - 2 * products, 0)
+    if kernel == "linear":
+        return products
+    ours, theirs = (np.einsum("nd,nd->n", each, each) for each in (first, second))
+    return np.maximum(ours[:, None] + theirs - 2 * products, 0)
 
 
 def similarity(kernel: str, table: NDArray[np.float32], rate: float) -> NDArray[np.float32]:

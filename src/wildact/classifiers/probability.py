@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+# A label is likely to be wrong if a model that has not seen it is so sure of another.
+SUSPECT = 0.8
 # With nothing held out, a lead of one margin makes a class e times as likely.
 _DEFAULT_TEMPERATURE = 1.0
 # The search covers these multiples of the scores' own spread.

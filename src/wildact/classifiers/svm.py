@@ -1,6 +1,6 @@
 """The whole-clip classifier: one-against-rest SVMs on a weighted sum of kernels, one a kind."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,18 +46,28 @@ class Term:
         scores = similarity(self.kernel, table, self.rate) @ self.coefficients + self.offsets
         return scores * has_features(vectors)[:, None]
 
+    def gradient(self, vector: NDArray[np.float32], label: int) -> NDArray[np.float32]:
+        """(D,): how the class's score grows as the vector turns. For chi2, as rbf has it."""
+        weights = self.coefficients[:, label]
+        if self.kernel != "linear":
+            near = similarity(self.kernel, compare(self.kernel, [vector], self.anchors), self.rate)
+            weights = 2 * self.rate * weights * near[0]
+        return weights.astype(np.float32) @ self.anchors
+
 
 @dataclass(frozen=True)
 class Svm:
-    """`summary` says what cross-validation chose."""
+    """`summary` says what cross-validation chose. Its `suspects` are no part of its state."""
 
     terms: dict[str, Term]
     biases: NDArray[np.float64]
     temperature: float
     summary: dict[str, Any]
+    suspects: Sequence[tuple[int, int, float]] = ()
 
     def state(self) -> State:
-        return vars(self) | {"terms": {name: vars(term) for name, term in self.terms.items()}}
+        terms = {name: vars(term) for name, term in self.terms.items()}
+        return vars(self) | {"terms": terms, "suspects": []}
 
     def scores(self, samples: Sequence[Sample]) -> NDArray[np.float64]:
         """(N, C); above 0 on a class's own side of its boundary."""
@@ -75,11 +85,20 @@ class Svm:
 
 
 def fit(
-    samples: Sequence[Sample], labels: NDArray, groups: NDArray, settings: SvmSettings, seed: int
+    samples: Sequence[Sample],
+    labels: NDArray,
+    groups: NDArray,
+    settings: SvmSettings,
+    seed: int,
+    optional: Mapping[str, bool] | None = None,
 ) -> Svm:
-    """`labels` run from 0 to C - 1, and all occur. No held-out fold separates a group."""
+    """`labels` run from 0 to C - 1, and all occur. No held-out fold separates a group.
+
+    `optional` has the kinds that may be left out, and whether each is presumed to help.
+    """
     kinds = {name: _vectors(samples, name) for name in samples[0].kinds}
-    choice = tune(kinds, labels, groups, settings, seed)
+    choice = tune(kinds, labels, groups, settings, seed, optional or {})
+    kinds = {name: vectors for name, vectors in kinds.items() if choice.weights.get(name)}
     kernels = {name: kernel_for(settings.kernel, vectors) for name, vectors in kinds.items()}
     total = np.zeros((len(samples), len(samples)))
     scalings = {}
@@ -99,7 +118,7 @@ def fit(
         "weights": choice.weights,
         "held_out_accuracy": choice.accuracy,
     }
-    return Svm(terms, biases, choice.temperature, summary)
+    return Svm(terms, biases, choice.temperature, summary, choice.suspects)
 
 
 def load(state: State) -> Svm:

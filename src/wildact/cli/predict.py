@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from wildact.cli.machine import Machine
 from wildact.cli.quiet_run import run_quietly
@@ -18,6 +19,7 @@ from wildact.core.clip import Clip
 from wildact.core.errors import WildactError
 from wildact.dataset.ids import folder_name
 from wildact.dataset.media import as_text
+from wildact.evaluation.advice import unfamiliar_notes
 from wildact.model.rejections import rejected_table
 from wildact.settings.config import load_config
 from wildact.storage.artifact import read_artifact, read_header
@@ -30,10 +32,10 @@ from wildact.workflow.study import Study
 # By whether bouts are found. The first of each stands for all that its rule makes.
 _TABLES = {
     False: ["predictions", "evidence"],
-    True: ["bouts", "timeline", "summary", "summary_by_time", "to_check"],
+    True: ["bouts", "timeline", "summary", "summary_by_time", "summary_by_subject", "to_check"],
 }
-_SCORES = {False: ["metrics"], True: ["metrics", "metrics_by_recording"]}
-_WORK, _DRAWN = f"{PRIVATE}/work", ".evidence.mp4"
+_SCORES = {False: ["metrics", "suspect_labels"], True: ["metrics", "metrics_by_recording"]}
+_WORK, _DRAWN, _SUBJECTS = f"{PRIVATE}/work", ".evidence.mp4", ".subjects.parquet"
 # Once a clip is encoded, these are of no more use, and they are most of the disk.
 _BULKY = ("descriptors/*.parquet", "scene_flow*.parquet", "interest_points*.parquet")
 _SHOWN_RECORDINGS = 30
@@ -53,7 +55,10 @@ def predict(options: dict[str, Any], out: Path, draw: bool, machine: Machine) ->
     folder = f"experiments/{recipe.name}"
     drawings = [f"{folder}/annotated/{name}.parquet" for name in study.clips if draw]
     targets = [f"{folder}/{name}.parquet" for name in (names[0], "metrics") if name in names]
-    run_quietly(study, machine, [*targets, *drawings, *["ethograms.parquet"] * bouts])
+    followed = [name for name in study.clips if recipe.has_subjects]
+    # A short clip's subjects are found on the way.
+    linked = [f"clips/{name}/subjects.parquet" for name in followed if len(study.chunks(name)) > 1]
+    run_quietly(study, machine, [*targets, *drawings, *linked, *["ethograms.parquet"] * bouts])
 
     made = study.results / folder
     info = read_header(made / f"{names[0]}.parquet").info
@@ -65,22 +70,24 @@ def predict(options: dict[str, Any], out: Path, draw: bool, machine: Machine) ->
     tables = {name: read_artifact(made / f"{name}.parquet")[0] for name in names}
     videos = {clip.id: clip.source.video for clip in study.clips.values()}
     replace_tables(out, tables | {"rejected": rejected_table(rejected, videos)}, {"bouts": info})
-    others = {*_TABLES[not bouts], *_SCORES[True]} - {*names}
+    others = {*_TABLES[not bouts], *_SCORES[True], *_SCORES[False]} - {*names}
     if removed := remove_tables(out, sorted(others), inputs):
         say(f"Removed these tables of the earlier predictions: {', '.join(removed)}.")
     drawn = [name for name, clip in study.clips.items() if draw and clip.id not in rejected]
-    _replace_videos(out / "annotated", [made / f"annotated/{name}{_DRAWN}" for name in drawn])
+    _replace_files(out / "annotated", _DRAWN, {n: made / f"annotated/{n}{_DRAWN}" for n in drawn})
+    paths = {name: study.results / f"clips/{name}/subjects.parquet" for name in followed}
+    found = {name: path for name, path in paths.items() if pq.read_metadata(path).num_rows}
+    _replace_files(out / "subjects", _SUBJECTS, found)
     for pattern in _BULKY:
         for path in list(study.results.glob(f"clips/**/{pattern}")):
             path.unlink()
 
-    lines = _bouts(study, tables["bouts"], info, out) if bouts else _labels(study, tables, out)
-    for line in lines:
+    for line in (_bouts if bouts else _labels)(study, tables, info, out):
         say(line)
     if "metrics" in tables:
-        for note in read_header(made / "metrics.parquet").info.get("notes", []):
-            say(note)
         say(f"Against the given labels: {score_in_words(tables['metrics'], 'clip')}")
+        for note in read_header(made / "metrics.parquet").info["notes"]:
+            say(note)
     say_rejected(rejected, out / "rejected.csv")
     if nothing:
         sys.exit(1)
@@ -93,23 +100,31 @@ def _has_truth(study: Study) -> bool:
     return bool(study.observed) or not labels.isdisjoint(study.model.classes)
 
 
-def _labels(study: Study, tables: dict[str, pa.Table], out: Path) -> Iterator[str]:
+def _labels(study: Study, tables: dict[str, pa.Table], info: dict, out: Path) -> Iterator[str]:
     rows = tables["predictions"].to_pylist()
     names = [_name(study.clips[folder_name(row["clip"])]) for row in rows]
     width = min(max(map(len, names), default=0), 60)
     for name, row in zip(names, rows, strict=True):
-        yield f"{name:<{width}}  {row['probability']:.2f}  {row['predicted']}"
+        flag = "  (unfamiliar)" * bool(row["unfamiliar"])
+        yield f"{name:<{width}}  {row['probability']:.2f}  {row['predicted']}{flag}"
+    yield from unfamiliar_notes(
+        [n for n, r in zip(names, rows, strict=True) if r["unfamiliar"]], "clip"
+    )
+    yield from info["notes"]
     yield f"Labelled {count(len(rows), 'clip')}: {out / 'predictions.csv'}"
 
 
-def _bouts(study: Study, bouts: pa.Table, info: dict, out: Path) -> Iterator[str]:
+def _bouts(study: Study, tables: dict[str, pa.Table], info: dict, out: Path) -> Iterator[str]:
     """Also writes the page, and the files to correct."""
     from wildact.annotations.export import export
+    from wildact.report.recordings import unfamiliar_shares
 
+    bouts = tables["bouts"]
     found = Counter(zip(bouts["clip"].to_pylist(), bouts["label"].to_pylist(), strict=True))
     for clip in list(info["about"])[:_SHOWN_RECORDINGS]:
         counts = (f"{found[clip, name]} {name}" for name in info["classes"] if found[clip, name])
         yield f"{_name(study.clips[folder_name(clip)])}: {', '.join(counts) or 'no bouts'}"
+    yield from unfamiliar_notes(list(unfamiliar_shares(tables["summary"])), "recording")
     recordings = count(len(info["about"]), "recording")
     yield f"Found {count(len(bouts), 'bout')} in {recordings}: {out / 'bouts.csv'}"
     page = (study.results / "ethograms.html").read_text(encoding="utf-8")
@@ -120,7 +135,7 @@ def _bouts(study: Study, bouts: pa.Table, info: dict, out: Path) -> Iterator[str
 
 def _name(clip: Clip) -> str:
     """Its file, unless it is only a part of that."""
-    if clip.source.start or clip.source.end:
+    if clip.source.start or clip.source.end or clip.source.crop:
         return clip.id
     return as_text(clip.source.video.removeprefix(f"{Path.cwd()}/"))
 
@@ -133,12 +148,12 @@ def _check_not_drawn(out: Path, study: Study) -> None:
         )
 
 
-def _replace_videos(folder: Path, videos: list[Path]) -> None:
-    for video in videos:
-        with atomic(folder / video.name) as partial:
-            shutil.copyfile(video, partial)
-    names = {video.name for video in videos}
-    if old := [path for path in folder.glob(f"*{_DRAWN}") if path.name not in names]:
+def _replace_files(folder: Path, ending: str, files: dict[str, Path]) -> None:
+    """`files` are by clip, and get its name with that ending."""
+    for name, file in files.items():
+        with atomic(folder / f"{name}{ending}") as partial:
+            shutil.copyfile(file, partial)
+    if old := [p for p in folder.glob(f"*{ending}") if p.name.removesuffix(ending) not in files]:
         for path in old:
             path.unlink()
-        say(f"Removed {count(len(old), 'video')} of the earlier predictions from {folder}.")
+        say(f"Removed {count(len(old), 'file')} of the earlier predictions from {folder}.")

@@ -17,6 +17,7 @@ def score_in_words(metrics: pa.Table, kind: str) -> str:
     accuracy = found["accuracy", None]
     scored, left_out = (int(found[name, None].value) for name in ("clips", "clips_left_out"))
     return (
-        f"accuracy {accuracy.value:.1%} (95% interval {accuracy.low:.1%} to {accuracy.high:.1%}) "
+        f"mean accuracy over classes {accuracy.value:.1%} "
+        f"(95% interval {accuracy.low:.1%} to {accuracy.high:.1%}) "
         f"on {count(scored, kind)}{f', leaving out {left_out} rejected' if left_out else ''}"
     )

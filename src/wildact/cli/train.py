@@ -15,6 +15,7 @@ from wildact.cli.scores import score_in_words
 from wildact.cli.terminal import count, say, say_rejected
 from wildact.core.errors import WildactError
 from wildact.dataset.boxes import read_true_boxes
+from wildact.dataset.media import is_pose
 from wildact.settings.config import load_config
 from wildact.storage.artifact import read_artifact, read_header, stored_key
 from wildact.storage.atomic import atomic
@@ -23,6 +24,7 @@ from wildact.workflow.folder import TOP_MODEL, claim
 from wildact.workflow.study import Study
 
 _SHOWN_CLASSES = 30
+_VIEWS, _POSES = {True: "stereo", False: "mono", None: "unreadable"}, "of poses alone"
 
 
 def train(
@@ -60,9 +62,12 @@ def train(
         {row["clip"]: row["reason"] for row in rejected.to_pylist()}, out / "rejected.parquet"
     )
     for recipe in study.recipes:
-        metrics, _ = read_artifact(study.results / f"experiments/{recipe.name}/metrics.parquet")
+        metrics, info = read_artifact(study.results / f"experiments/{recipe.name}/metrics.parquet")
         kind = "cross-validated clip" if len(study.folds) > 1 else "test clip"
         say(f"{recipe.name}: {score_in_words(metrics, kind)}")
+        if recipe is study.recipes[0] and not study.finds_bouts:
+            for note in info["notes"]:
+                say(note)
     if study.finds_bouts:
         folder = f"experiments/{study.recipes[0].name}"
         project = read_artifact(study.results / folder / "exported.parquet")[0]["file"][0]
@@ -83,9 +88,10 @@ def _read_overrides(configfile: Path | None) -> dict[str, Any]:
 
 
 def _findings(study: Study) -> Iterator[str]:
-    views = Counter(study.glance(name).stereo for name in study.clips)
-    names = {True: "stereo", False: "mono", None: "unreadable"}
-    kinds = ", ".join(f"{views[kind]:,} {name}" for kind, name in names.items() if views[kind])
+    views = Counter(_view(study, name) for name in study.clips)
+    kinds = ", ".join(
+        f"{views[kind]:,} {kind}" for kind in (*_VIEWS.values(), _POSES) if views[kind]
+    )
     noun = "recording" if study.finds_bouts else "clip"
     classes = _behaviours(study) if study.finds_bouts else _classes(study)
     what = count(len(classes), "behaviour" if study.finds_bouts else "class")
@@ -103,7 +109,13 @@ def _findings(study: Study) -> Iterator[str]:
     yield from study.notes(study.clips)
     folds = len(study.folds) - 1
     method = f", scored by {folds}-fold cross-validation by group" if folds > 1 else ""
+    method = " with the poses" * (study.posed and study.recipes[0].posed) + method
     yield f"Training {', '.join(recipe.name for recipe in study.recipes)}{method}."
+
+
+def _view(study: Study, name: str) -> str:
+    stereo = study.glance(name).stereo
+    return _POSES if stereo is False and is_pose(study.clips[name].source.video) else _VIEWS[stereo]
 
 
 def _classes(study: Study) -> dict[str, str]:

@@ -12,24 +12,29 @@ from numpy.typing import NDArray
 class LocalFeatures:
     """N descriptors, placed in the source's own frames and pixels.
 
-    `vector` is (N, D) and is stored in the type it has, so dense kinds use uint8.
+    `vector` is (N, D) and is stored in the type it has, so dense kinds use uint8. `subject` is
+    each one's place among the clip's subjects, in kinds that describe those.
     """
 
     frame: NDArray[np.int32]
     x: NDArray[np.float32]
     y: NDArray[np.float32]
     vector: NDArray
+    subject: NDArray[np.int16] | None = None
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def take(self, rows: NDArray | slice) -> Self:
-        return type(self)(self.frame[rows], self.x[rows], self.y[rows], self.vector[rows])
+        return type(self)(*(column[rows] for column in self._columns()))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
-        columns = zip(*((part.frame, part.x, part.y, part.vector) for part in parts), strict=True)
+        columns = zip(*(part._columns() for part in parts), strict=True)
         return cls(*(np.concatenate(column) for column in columns))
+
+    def _columns(self) -> list[NDArray]:
+        return [column for column in vars(self).values() if column is not None]
 
 
 @dataclass(frozen=True)

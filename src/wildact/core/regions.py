@@ -1,7 +1,7 @@
 """Candidate regions: each is one box a frame, held at key frames and interpolated between."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,24 @@ class Regions:
         blended = (1 - share) * self.boxes[:, before] + share * self.boxes[:, after]
         return np.where(np.isnan(blended), self.boxes[:, np.rint(place).astype(int)], blended)
 
+    def boxes_of(
+        self, region: int, frames: range, width: int, height: int
+    ) -> tuple[NDArray, NDArray]:
+        """The frames in which one region is within a picture of that size, and its box in each."""
+        numbers = np.array(frames, np.int32)
+        boxes = Regions(self.frames, self.boxes[[region]], self.prior[[region]]).at(numbers)[0]
+        low = np.clip(boxes[:, :2], 0, [width, height])
+        extent = np.clip(boxes[:, :2] + boxes[:, 2:], 0, [width, height]) - low
+        seen = (extent > 0).all(axis=1)
+        return numbers[seen], np.hstack([low, extent])[seen].astype(np.float32)
+
+    def grown(self, margin: float) -> Self:
+        """On each side, by that share of a box's own sides."""
+        sides = self.boxes[..., 2:]
+        return replace(
+            self, boxes=self.boxes + margin * np.concatenate([-sides, 2 * sides], axis=2)
+        )
+
     def contain(self, features: LocalFeatures) -> NDArray[np.bool_]:
         """(R, N): whether each feature's centre lies in each region."""
         frames, frame_of = np.unique(features.frame, return_inverse=True)
@@ -53,10 +71,15 @@ class Regions:
         return cls(frames, boxes, np.concatenate([part.prior for part in parts]))
 
 
-def box_iou(first: NDArray, second: NDArray) -> NDArray:
-    """Intersection over union of (..., 4) boxes, broadcast; 0 where either is absent."""
+def shared_area(first: NDArray, second: NDArray) -> NDArray:
+    """Of (..., 4) boxes, broadcast; 0 where either is absent."""
     low = np.maximum(first[..., :2], second[..., :2])
     high = np.minimum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
-    shared = np.clip(high - low, 0, None).prod(axis=-1)
+    return np.nan_to_num(np.clip(high - low, 0, None).prod(axis=-1))
+
+
+def box_iou(first: NDArray, second: NDArray) -> NDArray:
+    """Intersection over union of (..., 4) boxes, broadcast; 0 where either is absent."""
+    shared = shared_area(first, second)
     union = first[..., 2:].prod(axis=-1) + second[..., 2:].prod(axis=-1) - shared
     return np.nan_to_num(shared / np.maximum(union, 1e-9))

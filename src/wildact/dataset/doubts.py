@@ -23,7 +23,7 @@ def _about(clip: Clip, glance: Glance, away: Collection[str], working_fps: float
     rate = glance.rate or source.fps or working_fps
     if source.video in away or source.right in away:
         yield "These videos cannot be reached, so what was made from them earlier is used"
-    if glance.stereo is False and glance.width > _WIDEST_MONO * glance.height:
+    if glance.stereo is False and not source.crop and glance.width > _WIDEST_MONO * glance.height:
         yield "These are read as mono, but are as wide as two views; if stereo, give a `layout`"
     if "shape" in glance.guesses:
         yield (

@@ -11,7 +11,8 @@ from wildact.core.clip import Clip, Source, Split
 from wildact.core.errors import WildactError
 from wildact.dataset.ids import IdMaker
 from wildact.dataset.leakage import some
-from wildact.dataset.media import as_text, entries, is_stack, is_still, is_video
+from wildact.dataset.media import as_text, entries, is_pose, is_stack, is_still, is_video
+from wildact.dataset.pose_files import DRAWN_POSES, with_poses
 
 # Beside a run's private folder, these hold its own pictures and videos.
 _RUN_MARK, _RESULTS = ".wildact/jobs", {"clips", "demo", "experiments", "outdated", "report"}
@@ -35,7 +36,10 @@ def read_folder(root: Path, ids: IdMaker, notes: list[str]) -> list[Clip] | None
     skipped: list[Path] = []
     found = _footage(root, (), skipped)
     if not found:
-        raise WildactError(f"{as_text(str(root))} holds no video and no folder of frames")
+        raise WildactError(
+            f"{as_text(str(root))} holds no video and no folder of frames; pose files without "
+            "videos go in a sheet, with `pose` and `fps`"
+        )
     if found == [root]:
         return None
     sources = _paired(found)
@@ -58,7 +62,7 @@ def read_folder(root: Path, ids: IdMaker, notes: list[str]) -> list[Clip] | None
             continue
         label = folders[0].strip() if folders else None
         clips.append(Clip(ids.make(path), source, path, label, split, origin=path))
-    return clips
+    return with_poses(clips)
 
 
 def read_files(paths: Iterable[Path], ids: IdMaker) -> list[Clip]:
@@ -68,8 +72,12 @@ def read_files(paths: Iterable[Path], ids: IdMaker) -> list[Clip]:
     clips = []
     for source in _paired(dict.fromkeys([*listed, *partners])):
         path = as_text(source.video)
+        if is_pose(path):
+            raise WildactError(
+                f"{path} does not hold its frame rate: list it in a sheet, with `pose` and `fps`"
+            )
         clips.append(Clip(ids.make(path), source, path, origin=path))
-    return clips
+    return with_poses(clips)
 
 
 def _is_divided(tops: set[str]) -> bool:
@@ -113,9 +121,10 @@ def _footage(folder: Path, ancestors: tuple[Path, ...], skipped: list[Path]) -> 
 
 
 def _users_entries(folder: Path) -> list[os.DirEntry[str]]:
-    """Nothing that wildact has written here is part of the data set."""
+    """Nothing that wildact or a pose tracker has drawn or written here is part of the data set."""
     ours = _RESULTS if (folder / _RUN_MARK).exists() else ()
-    return [e for e in entries(folder) if e.name not in ours and not _DRAWN.fullmatch(e.path)]
+    listed = (e for e in entries(folder) if not DRAWN_POSES.fullmatch(e.name))
+    return [e for e in listed if e.name not in ours and not _DRAWN.fullmatch(e.path)]
 
 
 def _name(entry: os.DirEntry[str]) -> str:

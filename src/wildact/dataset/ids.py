@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 
 _LONGEST_NAME = 100
 _SAFE = re.compile(r"[A-Za-z0-9_]([A-Za-z0-9_.+-]*[A-Za-z0-9_+-])?")
@@ -29,15 +30,25 @@ class IdMaker:
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()
 
-    def make(self, path: str, start: float | None = None, end: float | None = None) -> str:
-        made = _from_path(path, start, end)
+    def make(
+        self,
+        path: str,
+        start: float | None = None,
+        end: float | None = None,
+        crop: Sequence[int] | None = None,
+    ) -> str:
+        made = _from_path(path, start, end, crop)
         self._uses[key := made.lower()] += 1
         return made if self._uses[key] == 1 else f"{made}-{self._uses[key]}"
 
 
-def _from_path(path: str, start: float | None, end: float | None) -> str:
+def _from_path(
+    path: str, start: float | None, end: float | None, crop: Sequence[int] | None
+) -> str:
     # Of an absolute path, the folders say little.
     words = "-".join(_SUFFIX.sub("", path).split("/")[-1 if path.startswith("/") else -3 :])
+    if crop:
+        words, path = f"{words}-x{crop[0]}y{crop[1]}", f"{path}\n{list(crop)}"
     if not start and end is None:
         return _name(words, path)
     span = f"{start or 0:g}-{'end' if end is None else f'{end:g}'}".replace(".", "_")

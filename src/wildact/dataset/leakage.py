@@ -13,6 +13,7 @@ from wildact.core.errors import WildactError
 from wildact.dataset.equal_files import originals
 
 _TOUCHING_S = 0.001  # one clip may end where the next starts
+_SHARED_MARGIN = 0.25
 
 
 class _Use(NamedTuple):
@@ -96,15 +97,36 @@ def _shared_footage(clips: Sequence[Clip]) -> list[list[_Use]]:
         uses[original.get(path, path)].append(_Use(start, end - _TOUCHING_S, clip))
     return [
         sorted(same, key=lambda use: (use.start, use.clip.id))
-        for same in uses.values()
+        for file in uses.values()
+        for same in _by_arena(file)
         if len(same) > 1
     ]
 
 
+def _by_arena(uses: Sequence[_Use]) -> Iterable[list[_Use]]:
+    """Crops are other footage, unless they share more than their margins."""
+    crops = {use.clip.source.crop for use in uses}
+    roots = _roots((str(a), str(b)) for a in crops for b in crops if _share_pictures(a, b))
+    arenas = defaultdict(list)
+    for use in uses:
+        arenas[roots[str(use.clip.source.crop)]].append(use)
+    return arenas.values()
+
+
+def _share_pictures(first: Sequence[int] | None, second: Sequence[int] | None) -> bool:
+    if first is None or second is None:
+        return True
+    across, down = (
+        max(min(first[n] + first[n + 2], second[n] + second[n + 2]) - max(first[n], second[n]), 0)
+        for n in (0, 1)
+    )
+    return across * down > _SHARED_MARGIN * min(first[2] * first[3], second[2] * second[3])
+
+
 def _check_one_label(uses: Sequence[_Use]) -> None:
-    seen: dict[tuple[float, float], Clip] = {}
+    seen: dict[tuple, Clip] = {}
     for start, end, clip in uses:
-        if (first := seen.setdefault((start, end), clip)).label != clip.label:
+        if (first := seen.setdefault((start, end, clip.source.crop), clip)).label != clip.label:
             raise WildactError(
                 f"{clip.origin}: the very same footage is {clip.label!r} here and {first.label!r} "
                 f"in {first.origin}: give each its `start` and `end`, or remove one"

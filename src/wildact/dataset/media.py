@@ -34,6 +34,7 @@ _PILLOWS_ERRORS = (OSError, SyntaxError, ValueError, EOFError, TypeError)
 _STACKABLE = re.compile(r"\.(png|tiff?|webp)$", re.IGNORECASE)
 _STILL = re.compile(r"\.(bmp|jp2|jpe?g|p[gp]m|png|tiff?|webp)$", re.IGNORECASE)
 _SHEET = re.compile(r"\.(csv|tsv|txt|ods|xls[bmx]?)$", re.IGNORECASE)
+_POSE = re.compile(r"\.(csv|h5|hdf5|slp)$", re.IGNORECASE)
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
 
@@ -47,6 +48,11 @@ def is_still(name: str) -> bool:
 
 def is_sheet(name: str) -> bool:
     return _SHEET.search(name) is not None
+
+
+def is_pose(name: str) -> bool:
+    """Whether a clip's `video` is a pose file, and so has no pictures."""
+    return _POSE.search(name) is not None
 
 
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:

@@ -15,6 +15,7 @@ from wildact.settings.encoding import EncodingSettings
 
 Blocks: TypeAlias = Sequence[tuple[int, int, int]]
 
+EVERYONE = -1
 _TREND_PARTS = 4
 
 
@@ -25,14 +26,16 @@ class Bins:
     frames: (B, 2), each one's first frame and the frame after its last.
     sums: (B, cells, width), for each of the picture's cells that `cell_members` lists.
     moments: (B, 6), the sums of 1, x, y, x², xy and y² over its features.
+    subjects: (B,), the subject whose features it sums, or `EVERYONE`.
     """
 
     frames: NDArray[np.int32]
     sums: NDArray[np.float32]
     moments: NDArray[np.float32]
+    subjects: NDArray[np.int16]
 
     def take(self, rows: NDArray) -> Self:
-        return type(self)(self.frames[rows], self.sums[rows], self.moments[rows])
+        return type(self)(*(values[rows] for values in vars(self).values()))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -94,6 +97,24 @@ def pool(bins: Bins, first: int, stop: int, settings: EncodingSettings) -> NDArr
         picture = bins.sums[:, : np.prod(grids[0])].sum(axis=1)
         pooled.append((ramp @ _shares(bins, first, stop, _TREND_PARTS) @ picture)[None])
     return np.vstack(pooled)
+
+
+def block_weights(
+    frames: NDArray, places: NDArray, first: int, stop: int, settings: EncodingSettings
+) -> NDArray[np.float32]:
+    """(blocks, N): how much each feature counts in each row that `pool` gives."""
+
+    def parts(count: int) -> NDArray[np.bool_]:
+        numbers = np.searchsorted(_parts(first, stop, count)[1:-1], frames, "right")
+        return numbers == np.arange(count)[:, None]
+
+    rows: list[NDArray] = [
+        (cell_members(places, [block])[:, None] & parts(block[2])).reshape(-1, len(frames))
+        for block in settings.blocks
+    ]
+    if settings.trend:
+        rows.append(np.linspace(-1, 1, _TREND_PARTS) @ parts(_TREND_PARTS))
+    return np.vstack(rows).astype(np.float32)
 
 
 def cell_count(blocks: Blocks) -> int:

@@ -4,6 +4,7 @@ An encoding is a sum over local features. A time bin, a cell of the picture and 
 are only different subsets of them, so all take one path.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,16 @@ from scipy.sparse import csr_array
 from wildact.core.errors import ClipRejected
 from wildact.core.features import Extent, LocalFeatures
 from wildact.core.regions import Regions
-from wildact.encoding.bins import Bins, bin_edges, cell_count, cell_members, moments_of, pool
+from wildact.encoding.bins import (
+    EVERYONE,
+    Bins,
+    bin_edges,
+    block_weights,
+    cell_count,
+    cell_members,
+    moments_of,
+    pool,
+)
 from wildact.encoding.encoded import Encoded
 from wildact.encoding.methods import METHODS, Method
 from wildact.encoding.projection import Projection
@@ -23,7 +33,7 @@ from wildact.storage.features import FeatureFile
 from wildact.storage.state import State
 
 _LEAST_SAMPLE = 20_000
-_VOTERS = 128
+_OWNERS = 2**16
 
 
 @dataclass(frozen=True)
@@ -38,11 +48,15 @@ class Channel:
 
 @dataclass(frozen=True)
 class Codebook:
-    """`notes` tell the user where the data did not allow what the settings asked."""
+    """`notes` tell the user where the data did not allow what the settings asked.
+
+    `names` are those of the training features' channels. That of keypoints lists the body parts.
+    """
 
     settings: EncodingSettings
     channels: list[Channel]
     notes: list[str]
+    names: list[str] | None = None
 
     def state(self) -> State:
         channels = [
@@ -50,11 +64,20 @@ class Codebook:
             for part in self.channels
         ]
         settings = self.settings.model_dump(mode="json")
-        return {"settings": settings, "channels": channels, "notes": self.notes}
+        return {
+            "settings": settings,
+            "channels": channels,
+            "notes": self.notes,
+            "names": self.names,
+        }
 
     @property
     def width(self) -> int:
         return sum(part.method.width for part in self.channels)
+
+    @property
+    def of_measures(self) -> bool:
+        return METHODS[self.settings.method].MEASURES
 
     @property
     def bin_width(self) -> int:
@@ -64,79 +87,128 @@ class Codebook:
         self, file: FeatureFile, edges: NDArray, regions: Regions | None
     ) -> Iterator[tuple[Bins, NDArray[np.float32]]]:
         """For each batch of the file's features, its bins and its (R, width) sums by region."""
-        found, expected = sum(file.channels.values()), self.channels[-1].stop
-        if len(file) and found != expected:
-            raise ClipRejected(
-                f"its features have {found} values each, but the training clips' have {expected}"
-            )
+        self._check(file)
         for views in file.views():
             bin_of = np.searchsorted(edges[1:-1], views[0].frame, side="right")
-            used = np.unique(bin_of)
-            in_bin = (bin_of == used[:, None])[:, None]
+            owners = EVERYONE if views[0].subject is None else views[0].subject
+            used, piece_of = np.unique(bin_of * _OWNERS + owners - EVERYONE, return_inverse=True)
+            in_bin = (piece_of == np.arange(len(used))[:, None])[:, None]
             # A mirror image counts in the regions of its original, as if they were mirrored too.
             inside = regions.contain(views[0]) if regions else np.zeros((0, len(bin_of)), bool)
             parts = []
-            for view in views:
+            for view, sign in zip(views, self._signs, strict=False):
                 places = file.extent.relative(view)
                 in_cell = in_bin & cell_members(places, self.settings.blocks)
                 members = np.vstack([in_cell.reshape(-1, len(view)), inside])
-                parts.append(self._sums(view.vector, places, members))
+                sums = (
+                    c.method.sums(self._points(c, view, places), members) for c in self.channels
+                )
+                parts.append(sign * np.hstack(list(sums), dtype=np.float32))
             by_bin, by_region = np.vsplit(np.sum(parts, axis=0), [len(members) - len(inside)])
-            frames = np.column_stack([edges[used], edges[used + 1]])
+            bins, subjects = np.divmod(used, _OWNERS)
+            frames = np.column_stack([edges[bins], edges[bins + 1]])
             moments = (in_bin[:, 0] @ moments_of(views[0], file.extent)).astype(np.float32)
-            yield Bins(frames, by_bin.reshape(len(used), -1, self.width), moments), by_region
+            by_bin, subjects = by_bin.reshape(len(used), -1, self.width), subjects + EVERYONE
+            yield Bins(frames, by_bin, moments, subjects.astype(np.int16)), by_region
 
     def votes(self, features: LocalFeatures, extent: Extent, directions: NDArray) -> NDArray:
         """(N, C): each feature's own code, along (width, C) directions."""
-        votes = np.empty((len(features), directions.shape[1]), np.float32)
-        for rows in (slice(n, n + _VOTERS) for n in range(0, len(features), _VOTERS)):
-            some = features.take(rows)
-            alone = np.eye(len(some), dtype=bool)
-            votes[rows] = self._sums(some.vector, extent.relative(some), alone) @ directions
-        return votes
+        places, own = extent.relative(features), np.vsplit(directions, self._edges)
+        parts = zip(self.channels, own, strict=True)
+        return sum(c.method.votes(self._points(c, features, places), d) for c, d in parts)  # type: ignore[return-value]
+
+    def shares(
+        self, files: Iterable[FeatureFile], sums: NDArray, first: int, stop: int, along: NDArray
+    ) -> Iterator[tuple[LocalFeatures, NDArray]]:
+        """Features, with each one's share of `along` · the span's encoding. They add up to it.
+
+        `sums` are the span's. Normalising scales each sum, so a feature's part is scaled alike.
+        """
+        scaled = (along * self._whole(sums)).reshape(sums.shape)
+        directions = np.divide(scaled, sums, out=np.zeros_like(scaled), where=sums != 0).T
+        for file in files:
+            for views in file.views():
+                total = np.zeros(len(views[0]))
+                for view, sign in zip(views, self._signs, strict=False):
+                    places = file.extent.relative(view)
+                    weights = block_weights(view.frame, places, first, stop, self.settings)
+                    total += sign * (self.votes(view, file.extent, directions) * weights.T).sum(1)
+                yield views[0], total
+
+    def sum_span(self, pieces: Iterable[Bins], first: int, stop: int) -> NDArray[np.float32]:
+        """(blocks, width), of the frames from `first` to before `stop`."""
+        total = np.zeros((len(self._block_weights), self.width), np.float32)
+        for bins in pieces:
+            total += pool(bins, first, stop, self.settings)
+        return total
 
     def encode_span(
         self, pieces: Iterable[Bins], first: int, stop: int, regions: NDArray | None = None
     ) -> Encoded:
-        """The frames from `first` to before `stop`. `regions` are (R, width) sums."""
-        settings = self.settings
-        weights = [1.0] * np.prod(settings.blocks, axis=1).sum()
-        weights += [settings.trend] * bool(settings.trend)
-        total = np.zeros((len(weights), self.width), np.float32)
-        for bins in pieces:
-            total += pool(bins, first, stop, settings)
-        whole = _unit((self.normalise(total) * np.array(weights, np.float32)[:, None]).ravel())
+        """`regions` are (R, width) sums."""
+        whole = self._whole(self.sum_span(pieces, first, stop))
         if regions is None:
             return Encoded(whole)
         rows = self.normalise(regions)
         return Encoded(whole, csr_array(rows) if METHODS[self.settings.method].SPARSE else rows)
 
-    def _sums(self, vectors: NDArray, places: NDArray, members: NDArray[np.bool_]) -> NDArray:
-        """(M, width) sums of (N, D) vectors at (N, 3) places, over (M, N) subsets of them."""
-        sums = [
-            part.method.sums(part.projection(vectors[:, part.start : part.stop], places), members)
-            for part in self.channels
-        ]
-        return np.hstack(sums, dtype=np.float32)
-
     def normalise(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Rows of unit length, in which every channel weighs the same."""
+        """Rows in which every channel weighs the same."""
         if self.settings.root:
             sums = np.copysign(np.sqrt(np.abs(sums)), sums)
-        edges = np.cumsum([part.method.width for part in self.channels])[:-1]
-        parts = zip(self.channels, np.hsplit(sums, edges), strict=True)
-        return _unit(np.hstack([_unit(part.method.balance(own)) for part, own in parts]))
+        parts = zip(self.channels, np.hsplit(sums, self._edges), strict=True)
+        return self._scaled(np.hstack([self._scaled(c.method.balance(own)) for c, own in parts]))
+
+    def _whole(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self._scaled((self.normalise(sums) * self._block_weights[:, None]).ravel())
+
+    def _scaled(self, vectors: NDArray) -> NDArray:
+        if self.of_measures:
+            return vectors
+        lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+        return vectors / np.where(lengths > 0, lengths, 1)
+
+    def _points(self, part: Channel, features: LocalFeatures, places: NDArray) -> NDArray:
+        vectors = _usable(features.vector[:, part.start : part.stop], self.settings)
+        return part.projection(vectors, places)
+
+    def _check(self, file: FeatureFile) -> None:
+        found, expected = sum(file.channels.values()), self.channels[-1].stop
+        if len(file) and (found != expected or self.names not in (None, list(file.channels))):
+            ours, theirs = ("; ".join(names) for names in (file.channels, self.names or ()))
+            raise ClipRejected(
+                f"its features have {found} values each ({ours}), but the training clips' have "
+                f"{expected} ({theirs})"
+            )
+
+    @property
+    def _block_weights(self) -> NDArray[np.float32]:
+        weights = [1.0] * np.prod(self.settings.blocks, axis=1).sum()
+        return np.array(weights + [self.settings.trend] * bool(self.settings.trend), np.float32)
+
+    @property
+    def _edges(self) -> NDArray:
+        return np.cumsum([part.method.width for part in self.channels])[:-1]
+
+    @property
+    def _signs(self) -> tuple[int, int]:
+        """Of a feature and of its mirror image."""
+        return 1, -1 if self.settings.mirror == "difference" else 1
 
 
 def fit_codebook(files: Sequence[FeatureFile], settings: EncodingSettings, seed: int) -> Codebook:
     """`files` are the training clips' features, all of one kind."""
     rng = np.random.default_rng(seed)
     method = METHODS[settings.method]
-    columns = _columns(next(filter(len, files), files[0]).channels)
+    # Clips of another skeleton or width are rejected when they are encoded.
+    kinds = Counter(tuple(file.channels.items()) for file in [*filter(len, files)] or files)
+    usual = dict(kinds.most_common(1)[0][0])
+    files, columns = [file for file in files if file.channels == usual], _columns(usual)
     size, notes = settings.size, []
     if any(map(len, files)):
         wanted = max(size * method.WANTED_EACH, _LEAST_SAMPLE)
         vectors, places = sample_features(files, wanted, rng)
+        vectors = _usable(vectors, settings)
         if len(vectors) < size * method.NEEDED_EACH:
             size = max(len(vectors) // method.NEEDED_EACH, 1)
             notes.append(
@@ -152,7 +224,7 @@ def fit_codebook(files: Sequence[FeatureFile], settings: EncodingSettings, seed:
         projection = Projection.fit(vectors[:, start:stop], settings)
         points = projection(vectors[:, start:stop], places)
         channels.append(Channel(start, stop, projection, method.fit(points, size, rng)))
-    return Codebook(settings, channels, notes)
+    return Codebook(settings, channels, notes, list(usual) if any(map(len, files)) else None)
 
 
 def load_codebook(state: State) -> Codebook:
@@ -164,7 +236,7 @@ def load_codebook(state: State) -> Codebook:
         )
         for part in state["channels"]
     ]
-    return Codebook(settings, channels, state["notes"])
+    return Codebook(settings, channels, state["notes"], state.get("names"))
 
 
 def encode(
@@ -206,6 +278,7 @@ def _columns(channels: Mapping[str, int]) -> list[tuple[int, int]]:
     return list(zip([0, *stops], stops, strict=False))
 
 
-def _unit(vectors: NDArray) -> NDArray:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
+def _usable(vectors: NDArray, settings: EncodingSettings) -> NDArray:
+    """Only measures that are kept apart can stay unknown."""
+    apart = METHODS[settings.method].MEASURES and not (settings.dimensions or settings.whiten)
+    return vectors if apart or vectors.dtype.kind != "f" else np.nan_to_num(vectors)

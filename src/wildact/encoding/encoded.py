@@ -1,5 +1,6 @@
 """What the encodings hand to the classifiers."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -13,7 +14,8 @@ Matrix: TypeAlias = NDArray[np.float32] | csr_array
 
 @dataclass(frozen=True)
 class Encoded:
-    """One clip under one codebook. Each vector has unit length, or is zero if it sums nothing.
+    """One clip under one codebook. A vector is zero if it sums nothing, and else has unit length,
+    unless it holds ranges.
 
     whole: (D,), the whole clip with its space-time blocks.
     regions: (R, E), one row for each candidate region, where candidates were given.
@@ -32,3 +34,13 @@ class Sample:
 
     kinds: dict[str, Encoded]
     prior: NDArray[np.float32] | None = None
+
+    def only(self, kinds: Collection[str]) -> "Sample":
+        return Sample(
+            {name: each for name, each in self.kinds.items() if name in kinds}, self.prior
+        )
+
+
+def stacked(samples: Sequence[Sample], kinds: Collection[str]) -> dict[str, NDArray[np.float32]]:
+    """(N, D) whole vectors of each kind."""
+    return {name: np.array([sample.kinds[name].whole for sample in samples]) for name in kinds}

@@ -27,6 +27,7 @@ class Fisher:
     """weights: (K,). means, variances: (K, d)."""
 
     SPARSE: ClassVar[bool] = False
+    MEASURES: ClassVar[bool] = False
     WANTED_EACH: ClassVar[int] = 500
     NEEDED_EACH: ClassVar[int] = 40
 
@@ -59,6 +60,17 @@ class Fisher:
         spread = (second - self.means * (first + shift)) / self.variances - mass
         gradients = np.concatenate([shift / np.sqrt(self.variances), spread / 2**0.5], axis=2)
         return (gradients / np.sqrt(self.weights)[:, None]).reshape(len(members), -1)
+
+    def votes(self, points: NDArray[np.float32], directions: NDArray) -> NDArray:
+        """Within a Gaussian, a code along a direction is linear in 1, x and x²."""
+        by_gaussian = directions.T.reshape(directions.shape[1], len(self.weights), -1)
+        shift, spread = np.split(by_gaussian / np.sqrt(self.weights)[:, None], 2, axis=2)
+        shift, spread = shift / np.sqrt(self.variances), spread / 2**0.5 / self.variances
+        offsets = (spread * (self.means**2 - self.variances) - shift * self.means).sum(axis=2)
+        terms = np.dstack([offsets, shift - 2 * spread * self.means, spread]).astype(np.float32)
+        powers = _powers(points)
+        posteriors = self._posteriors(powers)
+        return np.column_stack([(own @ powers.T * posteriors).sum(axis=0) for own in terms])
 
     def balance(self, sums: NDArray) -> NDArray:
         """Intra-normalisation: every Gaussian counts about the same, unless it is nearly empty."""

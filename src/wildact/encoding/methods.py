@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from wildact.encoding.fisher import Fisher
 from wildact.encoding.kmeans import kmeans, nearest
+from wildact.encoding.ranges import Ranges
 
 _KMEANS_ITERATIONS = 8
 
@@ -17,6 +18,7 @@ class Words:
     """Bag of words: how many features lie nearest to each of (K, d) centres of k-means."""
 
     SPARSE: ClassVar[bool] = True
+    MEASURES: ClassVar[bool] = False
     WANTED_EACH: ClassVar[int] = 25
     NEEDED_EACH: ClassVar[int] = 10
 
@@ -34,6 +36,9 @@ class Words:
         words = nearest(points, self.centres)
         return np.stack([np.bincount(words[rows], minlength=self.width) for rows in members])
 
+    def votes(self, points: NDArray[np.float32], directions: NDArray) -> NDArray:
+        return directions[nearest(points, self.centres)]
+
     def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
         return sums
 
@@ -43,6 +48,7 @@ class Mean:
     """The average descriptor, for embeddings that a network has already made linear."""
 
     SPARSE: ClassVar[bool] = False
+    MEASURES: ClassVar[bool] = False
     WANTED_EACH: ClassVar[int] = 0
     NEEDED_EACH: ClassVar[int] = 0
 
@@ -55,6 +61,9 @@ class Mean:
     def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
         return members.astype(np.float32) @ points
 
+    def votes(self, points: NDArray[np.float32], directions: NDArray) -> NDArray:
+        return points @ directions
+
     def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
         return sums
 
@@ -62,10 +71,12 @@ class Mean:
 class Method(Protocol):
     """SPARSE: whether most of a region's sum is zero.
 
+    MEASURES: whether it takes NaN for an unknown value, and gives vectors whose length matters.
     WANTED_EACH, NEEDED_EACH: training features for each unit of `size`, at best and at least.
     """
 
     SPARSE: ClassVar[bool]
+    MEASURES: ClassVar[bool]
     WANTED_EACH: ClassVar[int]
     NEEDED_EACH: ClassVar[int]
 
@@ -79,9 +90,18 @@ class Method(Protocol):
         """(M, width): the sum of the codes of (N, d) points, over each of (M, N) subsets."""
         ...
 
+    def votes(self, points: NDArray[np.float32], directions: NDArray) -> NDArray:
+        """(N, C): each point's own code, along (width, C) directions."""
+        ...
+
     def balance(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
         """The method's own normalisation of (M, width) sums, before each gets unit length."""
         ...
 
 
-METHODS: dict[str, type[Method]] = {"words": Words, "fisher": Fisher, "mean": Mean}
+METHODS: dict[str, type[Method]] = {
+    "words": Words,
+    "fisher": Fisher,
+    "mean": Mean,
+    "ranges": Ranges,
+}

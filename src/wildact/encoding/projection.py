@@ -30,7 +30,7 @@ class Projection:
     @classmethod
     def fit(cls, vectors: NDArray, settings: EncodingSettings) -> Self:
         """`vectors` is (N, D), in random order."""
-        centred = vectors[:_MAX_FIT_ROWS].astype(np.float64)
+        centred = np.nan_to_num(vectors[:_MAX_FIT_ROWS].astype(np.float64))
         centre = centred.mean(axis=0)
         centred -= centre
         scale = float(centred.std()) or float(np.abs(centre).max()) or 1.0

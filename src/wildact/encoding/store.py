@@ -15,6 +15,7 @@ ENCODINGS = pa.schema(
     [
         *[(name, pa.int32()) for name in ("first_frame", "last_frame")],
         *[(name, pa.large_binary()) for name in ("sums", "moments")],
+        ("subject", pa.int16()),
     ]
 )
 
@@ -30,9 +31,12 @@ def write_encodings(
             by_region += sums
             first, stop = bins.frames.T
             rows = ([row.tobytes() for row in values] for values in (bins.sums, bins.moments))
-            yield pa.table([first.tolist(), (stop - 1).tolist(), *rows], schema=ENCODINGS)
+            columns = [first.tolist(), (stop - 1).tolist(), *rows, bins.subjects]
+            yield pa.table(columns, schema=ENCODINGS)
         if regions:
-            yield pa.table([[None], [None], [by_region.tobytes()], [None]], schema=ENCODINGS)
+            yield pa.table(
+                [[None], [None], [by_region.tobytes()], [None], [None]], schema=ENCODINGS
+            )
 
     target.write(ENCODINGS, tables(), {"regions": regions, "width": width})
 
@@ -47,7 +51,8 @@ class EncodingFile:
         for table in map(self._read, range(self._groups_of_bins)):
             frames = np.column_stack([table[0].to_numpy(), table[1].to_numpy() + 1])
             moments = np.frombuffer(b"".join(table["moments"].to_pylist()), np.float32)
-            yield Bins(frames, self._sums(table), moments.reshape(len(frames), -1))
+            subjects = table["subject"].to_numpy()
+            yield Bins(frames, self._sums(table), moments.reshape(len(frames), -1), subjects)
 
     def regions(self) -> NDArray[np.float32]:
         """(R, width), for a file that was made with candidates."""

@@ -32,9 +32,14 @@ class Model:
     def finds_bouts(self) -> bool:
         return self.classifiers["label"]["method"] == "bouts"
 
+    @property
+    def tells_subjects_apart(self) -> bool:
+        return self.classifiers["label"]["fitted"].get("by_subject", False)
+
     def adapt_to_windows(self) -> None:
         """Let a model of clips label the windows of a recording, which are pooled from bins."""
         self.recipe["heads"].pop("evidence", None)
+        self.recipe["candidates"] = None
         if self.recipe["heads"]["label"]["regions"]:
             raise WildactError(
                 f"a model of '{self.recipe['name']}' chooses a region in each clip, and cannot "
@@ -76,7 +81,7 @@ def _from_format_1(model: Model) -> None:
         model.settings[section] |= {"revision": None, "digest": None, "rescale": False}
     fitted = [codebook["fitted"] for codebook in model.codebooks.values()]
     for settings in (*model.settings["encodings"].values(), *(each["settings"] for each in fitted)):
-        settings |= {"clip_time": settings["position"], "bin_seconds": None, "trend": 0}
+        settings |= {"clip_time": settings["position"], "bin_seconds": None, "trend": 0, "every": 1}
     for projection in (part["projection"] for each in fitted for part in each["channels"]):
         projection["clip_time"] = projection["position"]
 

@@ -1,6 +1,7 @@
 """Every kind of feature, candidate region and classifier. A new one is a file and a line here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -11,8 +12,10 @@ class Kind:
     whose function of that name gives the flipped clip's features. `variant` goes to `module`.
     `reads` names other files of the same chunk, such as "tubes" or "descriptors/tracks"; the
     function gets each one's path as a keyword, `tubes` or `tracks`.
-    A feature that is a `view_of` another reads that one's file, through `view` in its module.
+    A feature that is a `view_of` another reads that one's file, through the module `view`.
     `trust` weighs a source of candidates against the others, in rating where the actor is.
+    `needs` is what it is made from. `words` say, for the report, what it tells the classifier.
+    An optional feature that is `presumed` counts from the start, wherever most clips have it.
     """
 
     module: str
@@ -22,10 +25,14 @@ class Kind:
     variant: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
     view_of: str | None = None
+    view: str | None = None
     stereo: bool = False
     generic_rig: bool = False
     pretrained: bool = False
     trust: float = 1
+    needs: tuple[Literal["pictures", "subjects", "poses"], ...] = ("pictures",)
+    presumed: bool = False
+    words: str = ""
 
     @property
     def memory_mb(self) -> int:
@@ -34,6 +41,7 @@ class Kind:
 
 _MOTION_MIRROR = "wildact.features.motion3d.variants"
 _TRACKS = "wildact.features.tracks.describe"
+_TURNED, _ANY_HEADING = "wildact.features.tracks.turned", "look and motion, whatever the heading"
 
 
 def _hadfield(variant: str, generic_rig: bool = False) -> Kind:
@@ -49,6 +57,13 @@ def _hadfield(variant: str, generic_rig: bool = False) -> Kind:
     )
 
 
+def _measure(variant: str, words: str, presumed: bool = False) -> Kind:
+    module = "wildact.features.measures"
+    return Kind(
+        module, (), 0.02, variant=(variant,), needs=("subjects",), presumed=presumed, words=words
+    )
+
+
 FEATURES = {
     "hof": Kind("wildact.features.hof", ("interest_points", "motion3d"), 6.7, _MOTION_MIRROR),
     "motion3d_uncalibrated": _hadfield("motion3d_uncalibrated", generic_rig=True),
@@ -57,15 +72,50 @@ FEATURES = {
     "motion3d_roll": _hadfield("motion3d_roll"),
     "motion3d_pitch": _hadfield("motion3d_pitch"),
     "motion3d_pca": _hadfield("motion3d_pca"),
-    "motion3d_upright": Kind("wildact.features.motion3d.upright", (), 1.7, stereo=True),
-    "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 3.3, "wildact.features.hog3d"),
-    "tracks": Kind(_TRACKS, ("tracks",), 8.3, _TRACKS),
-    "sparse_tracks": Kind(_TRACKS, ("sparse_tracks",), 5, _TRACKS),
-    "turned_tracks": Kind(
-        "wildact.features.tracks.turned", ("sparse_tracks",), 0, view_of="sparse_tracks"
+    "motion3d_upright": Kind(
+        "wildact.features.motion3d.upright", (), 1.7, stereo=True, words="motion in 3D"
     ),
-    "network": Kind("wildact.features.network", ("network", "people"), 18, pretrained=True),
+    "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 3.3, "wildact.features.hog3d"),
+    "tracks": Kind(_TRACKS, ("tracks",), 8.3, _TRACKS, words="look and motion in the picture"),
+    "sided_tracks": Kind(
+        _TRACKS, ("tracks",), 0, _TRACKS, view_of="tracks", words="left against right"
+    ),
+    "dense_turned_tracks": Kind(
+        _TRACKS, ("tracks",), 0, view_of="tracks", view=_TURNED, words=_ANY_HEADING
+    ),
+    "sparse_tracks": Kind(
+        _TRACKS, ("sparse_tracks",), 5, _TRACKS, words="look and motion, with their side and place"
+    ),
+    "turned_tracks": Kind(
+        _TRACKS, ("sparse_tracks",), 0, view_of="sparse_tracks", view=_TURNED, words=_ANY_HEADING
+    ),
+    "network": Kind(
+        "wildact.features.network",
+        ("network", "people"),
+        18,
+        pretrained=True,
+        words="the pretrained network",
+    ),
+    "subject_close_up": Kind(
+        "wildact.features.close_up",
+        (),
+        1,
+        needs=("subjects", "pictures"),
+        presumed=True,
+        words="each subject's look, close up and whichever way it faces",
+    ),
+    "subject_movement": _measure("movement", "speed, shape and distance to others", presumed=True),
+    "keypoints": replace(
+        _measure("keypoints", "the pose", presumed=True), needs=("subjects", "poses")
+    ),
+    "subject_turning": _measure("turning", "turning left against turning right"),
+    "subject_bearing": _measure("bearing", "which way a subject faces and goes in the picture"),
+    "subject_place": _measure("place", "where in the picture a subject is"),
 }
+
+
+def of_subjects(feature: str) -> bool:
+    return feature in FEATURES and "subjects" in FEATURES[feature].needs
 
 
 def stored_as(feature: str) -> str:

@@ -9,11 +9,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from wildact.classifiers.familiarity import Familiarity
 from wildact.core.errors import ClipRejected
-from wildact.core.regions import Regions
+from wildact.encoding.encoded import stacked
 from wildact.model.kinds import CLASSIFIERS
 from wildact.model.recipe import Recipe
 from wildact.model.samples import ChunkFiles, Sampler
+from wildact.storage.evidence import read_evidence
 from wildact.storage.results import EVIDENCE, SCORE_PREFIX, predictions_schema
 from wildact.storage.state import State
 from wildact.video.footage import Footage
@@ -25,10 +27,12 @@ class Verdict:
 
     predicted: str
     probability: float
+    unfamiliar: bool | None
     scores: dict[str, float]
     roi_similarity: float | None
     frames: NDArray[np.int32]
     boxes: NDArray[np.float32]
+    on_subjects: float | None = None
 
 
 class Recogniser:
@@ -45,6 +49,8 @@ class Recogniser:
             )
             for role, state in classifiers.items()
         }
+        known = classifiers["label"].get("familiarity")
+        self._familiarity = known and Familiarity(**known)
         self.classes: list[str] = classifiers["label"]["classes"]
 
     def judge(self, footage: Footage, files: ChunkFiles) -> Verdict:
@@ -54,14 +60,26 @@ class Recogniser:
                 "give --layout; otherwise train a model on mono clips"
             )
         sampler, classifier, _ = self._heads["label"]
-        scores = classifier.scores([sampler.sample(files, *footage.frames[[0, -1]])])
+        samples = [sampler.sample(files, *footage.frames[[0, -1]])]
+        scores = classifier.scores(samples)
         best = int(scores[0].argmax())
         probability = float(classifier.probabilities(scores)[0, best])
+        unfamiliar = None
+        if known := self._familiarity:
+            [distance] = known.distances(stacked(samples, known.scales))
+            probability, unfamiliar = (
+                probability * float(known.belief(distance)),
+                bool(distance > 1),
+            )
         by_class = dict(zip(self.classes, scores[0].tolist(), strict=True))
-        evidence = self._evidence(footage, files, self.classes[best])
-        return Verdict(self.classes[best], probability, by_class, *evidence)
+        told = self.classes[best], probability, unfamiliar, by_class
+        if "evidence" not in files:
+            return Verdict(*told, *self._latent_region(footage, files, self.classes[best]))
+        found = read_evidence(files["evidence"][0])
+        share = found.on_actors / total if (total := found.heat.weights.sum()) else None
+        return Verdict(*told, None, found.frames, found.boxes, share)
 
-    def _evidence(
+    def _latent_region(
         self, footage: Footage, files: ChunkFiles, label: str
     ) -> tuple[float | None, NDArray, NDArray]:
         """Each chunk's best region for the label: its likeness to training's, frames and boxes."""
@@ -69,29 +87,17 @@ class Recogniser:
         if not sampler.head.regions or label not in classes:
             return None, footage.frames[:0], np.empty((0, 4), np.float32)
         wanted, chunks = np.array([classes.index(label)]), sampler.chunks(files)
-        similarities, found = [], []
+        similarities, located = [], []
         for chunk in chunks:
             own = {name: paths[chunk : chunk + 1] for name, paths in files.items()}
             frames = footage.chunk(chunk, len(chunks))
             sample = sampler.sample(own, frames.start, frames.stop - 1)
             similarities.append(float(locator.roi_similarity([sample], wanted)[0]))
             index = int(locator.locate([sample], wanted)[0])
-            found.append(_boxes(sampler.regions(own, 0), index, frames, footage))
-        numbers, boxes = map(np.concatenate, zip(*found, strict=True))
+            regions = sampler.regions(own, 0)
+            located.append(regions.boxes_of(index, frames, footage.width, footage.height))
+        numbers, boxes = map(np.concatenate, zip(*located, strict=True))
         return float(np.mean(similarities)), numbers, boxes
-
-
-def _boxes(
-    regions: Regions, index: int, frames: range, footage: Footage
-) -> tuple[NDArray, NDArray]:
-    """One region's box in each frame where it is within the picture."""
-    numbers = np.array(frames, np.int32)
-    boxes = Regions(regions.frames, regions.boxes[[index]], regions.prior[[index]]).at(numbers)[0]
-    size = [footage.width, footage.height]
-    low = np.clip(boxes[:, :2], 0, size)
-    extent = np.clip(boxes[:, :2] + boxes[:, 2:], 0, size) - low
-    seen = (extent > 0).all(axis=1)
-    return numbers[seen], np.hstack([low, extent])[seen].astype(np.float32)
 
 
 def predictions_table(

@@ -1,7 +1,8 @@
 """From a clip's stored sums and candidates to what a classifier takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -9,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wildact.core.regions import Regions
+from wildact.encoding.bins import Bins
 from wildact.encoding.codebooks import Codebook, load_codebook
 from wildact.encoding.encoded import Sample
 from wildact.encoding.store import EncodingFile
+from wildact.model.gist import GIST
 from wildact.model.kinds import REGION_FILES
 from wildact.model.recipe import Head
 from wildact.regions.consensus import combine
@@ -41,11 +44,15 @@ class Sampler:
         kinds = {}
         for feature, codebook in self.codebooks.items():
             paths = files[self.head.encoded(feature)]
-            bins = (piece for path in paths for piece in EncodingFile(path).bins())
-            by_region = _by_rank((EncodingFile(path).regions() for path in paths), ranks)
+            bins = self.bins(files, feature)
+            sums = (EncodingFile(path).regions() for path in paths)
+            by_region = None if feature == GIST else _by_rank(sums, ranks)
             kinds[feature] = codebook.encode_span(bins, first_frame, last_frame + 1, by_region)
         prior = _by_rank(priors, ranks)
         return Sample(kinds, None if prior is None else prior / len(priors))
+
+    def bins(self, files: ChunkFiles, feature: str) -> Iterator[Bins]:
+        return (b for path in files[self.head.encoded(feature)] for b in EncodingFile(path).bins())
 
     def chunks(self, files: ChunkFiles) -> range:
         return range(len(files[self.head.encoded(next(iter(self.codebooks)))]))
@@ -58,8 +65,17 @@ class Sampler:
 def load_codebooks(head: Head, paths: Iterable[Path]) -> dict[str, Codebook]:
     """By feature."""
     named = {path.stem: path for path in paths}
-    states = {feature: read_state(named[head.codebook(feature)]) for feature in head.encodings}
-    return {feature: load_codebook(state["fitted"]) for feature, state in states.items()}
+    return {kind: read_codebook(named[head.codebook(kind)]) for kind in head.kinds}
+
+
+def read_codebook(path: Path) -> Codebook:
+    return _codebook(path, path.stat().st_mtime_ns)
+
+
+# The tasks of a batch share their codebooks.
+@lru_cache(maxsize=16)
+def _codebook(path: Path, _modified: int) -> Codebook:
+    return load_codebook(read_state(path)["fitted"])
 
 
 def _by_rank(parts: Iterable[NDArray], ranks: Sequence[NDArray]) -> NDArray | None:

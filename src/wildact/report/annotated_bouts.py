@@ -1,6 +1,6 @@
 """A recording again, with its behaviours, their evidence and a moving timeline."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ImageColor import getrgb
 
+from wildact.core.evidence import Heat
 from wildact.report.content import clock
 from wildact.report.drawing import INK, PALETTE, UNLABELLED, Colour, draw_box, draw_caption
+from wildact.report.heat_map import HeatMap
 from wildact.timeline.timeline import Timeline
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
@@ -23,12 +25,20 @@ _EMPTY: Colour = (44, 50, 58)
 
 
 def write_annotated_chunk(
-    path: Path, chunk: Footage, timeline: Timeline, boxes: Mapping[tuple[int, int], NDArray]
+    path: Path,
+    chunk: Footage,
+    timeline: Timeline,
+    boxes: Mapping[int, Sequence[tuple[int, NDArray]]],
+    heat: Heat,
 ) -> None:
-    """`boxes` are by step and behaviour. Every chunk of a recording gets the same size."""
+    """`boxes` has each frame's, with their behaviours.
+
+    Every chunk of a recording gets the same size.
+    """
     area = np.clip(chunk.extent.width * chunk.extent.height, _SMALLEST_PIXELS, _LARGEST_PIXELS)
     view = viewport(chunk.extent, int(area))
     strip = _Strip(timeline, view.width, max(view.height // 30, 14))
+    glow = HeatMap(heat, chunk, view)
 
     def pictures() -> Iterator[NDArray[np.uint8]]:
         frames = read_frames(chunk, view, colour=True)
@@ -36,13 +46,14 @@ def write_annotated_chunk(
             frames, chunk.shown, timeline.steps_at(chunk.shown), strict=True
         ):
             picture, present = frame.left.copy(), np.flatnonzero(timeline.present[step]).tolist()
-            for behaviour in (each for each in present if (step, each) in boxes):
-                [box] = view.boxes_from_source(boxes[step, behaviour][None])
-                draw_box(picture, box, _colour(behaviour))
+            glow(picture, frame.index)
+            for behaviour, box in boxes.get(frame.index, ()):
+                draw_box(picture, view.boxes_from_source(box), _colour(behaviour))
             words = [
                 f"{timeline.classes[n]} {min(timeline.probabilities[step, n], 0.99):.0%}"
                 for n in present
             ]
+            words += ["unfamiliar"] * bool(timeline.mostly_unfamiliar(time, time))
             draw_caption(picture, "  ".join([clock(int(time)), *words]), UNLABELLED)
             yield np.vstack([picture, strip.at(time)])
 

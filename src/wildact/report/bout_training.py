@@ -6,8 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from wildact.report.charts import chart, chart_style, learning_curve
-from wildact.report.content import Cell, Group, Number, Part, Table
-from wildact.timeline.description import LAYOUT
+from wildact.report.content import Group, Part, Table
 
 # Points of frame F1, for a doubling of the annotations.
 _WORTH_A_DOUBLING = 2
@@ -29,18 +28,6 @@ def curve_parts(summary: Mapping[str, Any]) -> list[Part]:
     with chart_style():
         figure = learning_curve(minutes, scores)
         return [chart("learning_curve", "Will more labels help?", figure, f"{verdict} {how}")]
-
-
-def chosen_group(summary: Mapping[str, Any]) -> Group:
-    rows: list[list[Cell]] = [
-        ["Seconds of context on each side", Number(summary["context_seconds"], digits=1)],
-        ["Weight of one step against smoothness", Number(summary["trust"], digits=2)],
-        ["Penalty on large weights", Number(summary["ridge"], digits=3)],
-    ]
-    for name, weight in summary["weights"].items():
-        what = "the amount and spread of motion" if name == LAYOUT else name
-        rows.append([f"Weight of {what}", Number(weight, digits=2)])
-    return Group("What training chose", [Table("chosen", "", ["Setting", "Value"], rows)])
 
 
 def rejected_recordings(rejected: pa.Table) -> Group:

@@ -70,10 +70,14 @@ def _strip(
 ) -> Strip:
     upper, lower = recording.upper, recording.lower
     start, end = lower.watched[0, 0], lower.watched[-1, 1]
-    lanes = [
-        Lane(label, colour, upper[label].tolist() if upper else None, lower[label].tolist())
-        for label, colour in colours.items()
-    ]
+    lanes = []
+    for subject, found in lower.apart().items():
+        true = upper.subjects.get(subject) if upper and upper.subjects and subject else upper
+        for label, colour in colours.items():
+            name = f"{label} ({subject})" if subject else label
+            lanes.append(
+                Lane(name, colour, true[label].tolist() if true else None, found[label].tolist())
+            )
     unseen = combine(lambda a, b: a & ~b, lower.watched, upper.watched) if upper else intervals([])
     step = next((s for s in _TICK_STEPS if (end - start) / s < _MOST_TICKS), _TICK_STEPS[-1])
     ticks = np.arange(np.ceil(start / step), (end - 0.4 * step) / step) * step

@@ -35,6 +35,7 @@ class Prediction:
     label: str | None
     predicted: str
     probability: float
+    unfamiliar: bool | None
 
     @property
     def wrong(self) -> bool:
@@ -81,6 +82,8 @@ class Showcase:
         if leader.has_evidence:
             note = (
                 f"Boxes show where {leader.name} found its evidence; no box was given in training."
+            ) + " The glow is on the features that speak for the label." * bool(
+                leader.experiment.heat
             )
         else:
             note = f"{leader.name} judges each clip as a whole, so there are no boxes."
@@ -106,7 +109,9 @@ class Showcase:
             with suppress(ClipRejected):
                 colour = verdict_colour(row.label, row.predicted)
                 footage = footage_of(self._clips[row.clip])
-                moving = moving_picture(footage, evidence.get(row.clip), colour, room)
+                moving = moving_picture(
+                    footage, evidence.get(row.clip), result.heat(row.clip), colour, room
+                )
                 pictures.append(_captioned(f"{result.name} evidence {row.clip}", moving, row))
         return pictures
 
@@ -127,7 +132,9 @@ class Showcase:
 
 
 def _predictions(result: Result) -> list[Prediction]:
-    rows = result.predictions.select(["clip", "label", "predicted", "probability", "scored"])
+    rows = result.predictions.select(
+        ["clip", "label", "predicted", "probability", "unfamiliar", "scored"]
+    )
     return [
         Prediction(**row) for row in rows.to_pylist() if row.pop("scored") or row["label"] is None
     ]
@@ -151,7 +158,7 @@ def _spread(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def _captioned(name: str, moving: bytes, row: Prediction) -> Picture:
-    detail = f"{row.probability:.0%} sure · {row.clip}"
+    detail = f"{row.probability:.0%} sure{' · unfamiliar' * bool(row.unfamiliar)} · {row.clip}"
     if row.wrong:
         return Picture(name, moving, f"{row.label}, taken for {row.predicted}", detail, "wrong")
     return Picture(name, moving, row.predicted, detail, "neutral" if row.label is None else "right")

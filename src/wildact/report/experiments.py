@@ -1,6 +1,5 @@
 """A panel for each experiment: what it confuses, how it ranks clips, and what it chose."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,13 +8,13 @@ import numpy as np
 from wildact.evaluation.measures import precision_recall
 from wildact.evaluation.outcomes import Outcomes
 from wildact.report import charts
+from wildact.report.choices import chosen_parts
 from wildact.report.content import Cell, Chart, Gallery, Group, Notes, Number, Part, Table
 from wildact.report.results import Result, featured
 
 _MOST_GREY_CURVES = 60
 _CURVE_POINTS = 60
-_CONFUSIONS_SHOWN, _PREDICTIONS_SHOWN = 5, 50
-_LONGEST_CHOICE = 300
+_CONFUSIONS_SHOWN, _PREDICTIONS_SHOWN, _SUSPECTS_SHOWN = 5, 50, 20
 
 
 def experiments_section(results: Sequence[Result], galleries: Mapping[str, Gallery]) -> Group:
@@ -36,9 +35,9 @@ def _parts(result: Result, gallery: Gallery | None) -> Iterator[Part]:
         yield gallery
     if not result.outcomes.right.all():
         yield _mistakes(result)
-    if result.experiment.summary:
-        rows = [[key, _short(value)] for key, value in result.experiment.summary.items()]
-        yield Table(f"{result.name} training", "Found in training", ["Name", "Value"], rows)
+    if result.experiment.suspects:
+        yield _suspects(result)
+    yield from chosen_parts(result.name, result.experiment.summary)
     if result.outcomes.clips:
         yield _counts(result)
     yield _predictions(result)
@@ -46,14 +45,41 @@ def _parts(result: Result, gallery: Gallery | None) -> Iterator[Part]:
 
 def _predictions(result: Result) -> Table:
     """Where there are no scores, the page lists the predictions themselves."""
-    names = ["clip", "label", "predicted", "probability", "video"]
+    names = ["clip", "label", "predicted", "probability", "unfamiliar", "video"]
     rows = [
-        [Number(cell, digits=2) if name == "probability" else cell for name, cell in row.items()]
+        [
+            *(
+                row
+                | {
+                    "probability": Number(row["probability"], digits=2),
+                    "unfamiliar": "yes" if row["unfamiliar"] else None,
+                }
+            ).values()
+        ]
         for row in result.predictions.select(names).to_pylist()
     ]
     header = [name.capitalize() for name in names]
     shown = 0 if result.outcomes.clips else _PREDICTIONS_SHOWN
     return Table(f"{result.name} predictions", "Predictions", header, rows, shown=shown)
+
+
+def _suspects(result: Result) -> Table:
+    rows = [
+        [row["clip"], row["label"], row["predicted"], Number(row["probability"], digits=2)]
+        for row in result.experiment.suspects
+    ]
+    header, note = (
+        ["Clip", "Label", "Looks like", "Probability"],
+        "Judged by models that had not been trained on them.",
+    )
+    return Table(
+        f"{result.name} suspects",
+        "Labels that may be wrong",
+        header,
+        rows,
+        note,
+        shown=_SUSPECTS_SHOWN,
+    )
 
 
 def _confusion(result: Result) -> Chart:
@@ -103,9 +129,3 @@ def _curve(outcomes: Outcomes, place: int) -> charts.Curve:
         return np.array([0, 1]), np.zeros(2)
     kept = np.linspace(0, len(recall) - 1, min(len(recall), _CURVE_POINTS)).round().astype(int)
     return np.append(0, recall[kept]), np.append(precision[0], precision[kept])
-
-
-def _short(value: object) -> str:
-    rounded = json.loads(json.dumps(value), parse_float=lambda text: float(f"{float(text):.4g}"))
-    text = value if isinstance(value, str) else json.dumps(rounded, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_CHOICE else f"{text[:_LONGEST_CHOICE]}…"

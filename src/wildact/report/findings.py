@@ -14,7 +14,10 @@ Paper = Literal["hadfield2014", "shapovalova2012"]
 
 @dataclass(frozen=True)
 class Experiment:
-    """`summary` is what the classifier chose; `rejected` gives a reason for each clip left out."""
+    """`summary` is what the classifier chose; `rejected` gives a reason for each clip left out.
+
+    `heat` has each clip's file of evidence, by the clip's folder.
+    """
 
     name: str
     description: str
@@ -24,6 +27,8 @@ class Experiment:
     summary: Mapping[str, Any] = field(default_factory=dict)
     notes: Sequence[str] = ()
     rejected: Mapping[str, str] = field(default_factory=dict)
+    heat: Mapping[str, Path] = field(default_factory=dict)
+    suspects: Sequence[Mapping[str, Any]] = ()
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from wildact.core.errors import ClipRejected
+from wildact.core.evidence import Heat
 from wildact.evaluation.overlap import Boxes
 from wildact.report.drawing import Colour, draw_box
 from wildact.report.findings import ClipFiles
+from wildact.report.heat_map import HeatMap
 from wildact.video.footage import Footage, read_footage
 from wildact.video.frames import read_frames
 from wildact.video.sampling import at_rate
@@ -29,7 +31,9 @@ def footage_of(files: ClipFiles) -> Footage:
     return read_footage(files.footage, files.clip.source)
 
 
-def moving_picture(footage: Footage, evidence: Boxes | None, colour: Colour, room: float) -> bytes:
+def moving_picture(
+    footage: Footage, evidence: Boxes | None, heat: Heat, colour: Colour, room: float
+) -> bytes:
     """Up to two seconds from the middle of the evidence, or of the clip if there is none.
 
     `room`, up to 1, is the share of the usual bytes that it may take.
@@ -42,7 +46,9 @@ def moving_picture(footage: Footage, evidence: Boxes | None, colour: Colour, roo
     shown = list(
         read_frames(footage, view, only=numbers[first : first + _MOST_FRAMES], colour=True)
     )
+    glow = HeatMap(heat, footage, view)
     for frame in shown:
+        glow(frame.left, frame.index)
         for box in view.boxes_from_source(boxes[frames == frame.index]):
             draw_box(frame.left, box, colour)
     step = (shown[-1].time - shown[0].time) / max(len(shown) - 1, 1)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from wildact.annotations.ethogram import Ethogram, read_ethograms
 from wildact.dataset.ids import folder_name
+from wildact.evaluation.advice import unfamiliar_notes
 from wildact.evaluation.metrics import estimates
 from wildact.model.samples import ChunkFiles
 from wildact.report.agreement import Scores, behaviour_table, headline, recording_table
@@ -18,6 +19,8 @@ from wildact.report.ethograms import Recording, ethograms
 from wildact.storage.artifact import read_artifact, read_header
 
 _SHOWN_TO_CHECK = 15
+# Some of any recording is unfamiliar, so a share up to this is not remarked on.
+_MUCH = 0.2
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ def summarise_bouts(result: BoutResult, notes: Sequence[str], how: str) -> Summa
         "With 95% intervals. Frame F1 and kappa are means over the behaviours; bout F1 counts all "
         "bouts together."
     )
-    return Summary(lead, note, figures, [*notes, *result.notes])
+    strange = unfamiliar_notes(list(unfamiliar_shares(result.table("summary"))), "recording")
+    return Summary(lead, note, figures, [*notes, *result.notes, *strange])
 
 
 def bout_sections(
@@ -86,18 +90,29 @@ def _ethograms(
     previews: Mapping[str, ChunkFiles],
     results: Path,
 ) -> Group:
+    shares = unfamiliar_shares(result.table("summary"))
     recordings = [
         Recording(
             clip,
             truth.get(clip),
             found,
-            _role(result, clip),
+            ", ".join(filter(None, [_role(result, clip), _strangeness(shares.get(clip))])),
             previews[folder_name(clip)]["preview"],
         )
         for clip, found in read_ethograms(result.folder / "bouts.parquet").items()
     ]
     parts = [ethograms(recordings, ("the annotation", "the model"), results)]
     return Group("Ethograms", parts if recordings else [])
+
+
+def unfamiliar_shares(summary: pa.Table) -> dict[str, float]:
+    """Of the recordings in which much is."""
+    rows = summary.select(["clip", "unfamiliar_share"]).to_pylist()
+    return {r["clip"]: r["unfamiliar_share"] for r in rows if (r["unfamiliar_share"] or 0) > _MUCH}
+
+
+def _strangeness(share: float | None) -> str:
+    return f"{share:.0%} unfamiliar" if share else ""
 
 
 def _role(result: BoutResult, clip: str) -> str:
@@ -128,7 +143,7 @@ def _totals(result: BoutResult) -> Group:
     rows: list[list[Cell]] = [
         [
             row["clip"],
-            row["label"],
+            _behaviour(row),
             Number(row["count"]),
             Number(row["seconds"], digits=1),
             *(
@@ -143,14 +158,38 @@ def _totals(result: BoutResult) -> Group:
     table = Table(
         "totals", "", header, rows, "The table `summary` has these with your own columns."
     )
-    return Group(
-        "Counts and durations", [Group("Each recording and behaviour", [table])] * bool(rows)
+    panels = [Group("Each recording and behaviour", [table])] * bool(rows)
+    return Group("Counts and durations", panels + _travel(result))
+
+
+def _travel(result: BoutResult) -> list[Group]:
+    rows: list[list[Cell]] = [
+        [
+            row["clip"],
+            row["subject"],
+            *(Number(row[name], digits=1) for name in ("seen_seconds", "distance", "speed")),
+            row["unit"],
+        ]
+        for row in result.table("summary_by_subject").to_pylist()
+    ]
+    header = ["Recording", "Subject", "Seen\nseconds", "Distance", "Speed\na second", "Unit"]
+    return [Group("Each subject's distance and speed", [Table("travel", "", header, rows)])] * bool(
+        rows
     )
+
+
+def _behaviour(row: Mapping[str, Any]) -> str:
+    return f"{row['label']} ({row['subject']})" if row["subject"] else row["label"]
 
 
 def _to_check(result: BoutResult) -> list[Part]:
     rows = [
-        [row["clip"], Excerpt(row["clip"], row["start"], row["end"]), row["label"], row["reason"]]
+        [
+            row["clip"],
+            Excerpt(row["clip"], row["start"], row["end"]),
+            _behaviour(row),
+            row["reason"],
+        ]
         for row in result.table("to_check").to_pylist()
     ]
     header = ["Recording", "Stretch", "Behaviour", "Why"]

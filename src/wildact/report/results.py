@@ -7,11 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from wildact.core.evidence import Heat
+from wildact.dataset.ids import folder_name
 from wildact.evaluation.bootstrap import Estimate
 from wildact.evaluation.metrics import estimates
 from wildact.evaluation.outcomes import Outcomes
 from wildact.evaluation.overlap import Boxes, boxes_by_clip
 from wildact.report.findings import Experiment
+from wildact.storage.evidence import read_evidence
 
 
 class Result:
@@ -34,6 +37,10 @@ class Result:
     def has_evidence(self) -> bool:
         path = self.experiment.evidence
         return path is not None and pq.read_metadata(path).num_rows > 0
+
+    def heat(self, clip: str) -> Heat:
+        path = self.experiment.heat.get(folder_name(clip))
+        return read_evidence(path).heat if path else Heat.concatenate([])
 
     def evidence(self, clips: Sequence[str]) -> dict[str, Boxes]:
         if not (self.has_evidence and clips):

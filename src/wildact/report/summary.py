@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from wildact.evaluation.advice import unfamiliar_notes
 from wildact.evaluation.bootstrap import MIN_GROUPS
 from wildact.report.content import Summary, counted, decimal, percent
 from wildact.report.findings import Findings
@@ -14,12 +15,14 @@ _NAMES_LISTED = 6
 def summarise(findings: Findings, results: Sequence[Result]) -> Summary:
     leader = featured(results)
     figures = {
-        "Accuracy": percent(leader.score("accuracy")),
+        "Mean accuracy over classes": percent(leader.score("accuracy")),
         "Mean average precision": percent(leader.score("average_precision")),
         "Evidence overlap (IoU)": decimal(leader.score("evidence_iou"), 2),
     }
     present = {name: figure for name, figure in figures.items() if figure}
     cautions = [*_cautions(findings, leader), *findings.notes]
+    strange = leader.predictions.filter(leader.predictions["unfamiliar"].fill_null(False))
+    cautions += unfamiliar_notes([r["clip"] for r in strange.to_pylist() if not r["label"]], "clip")
     guess = 1 / max(len(set(leader.outcomes.labels)), 1)
     note = (
         f"For the model experiments/{leader.name}/model.wildact, with 95% intervals. "

@@ -39,19 +39,27 @@ class HeadSettings(Settings):
 
     features: list[Name] = Field(min_length=1)
     stereo_features: list[Name] = Field(default_factory=list)
+    optional_features: list[Name] = Field(default_factory=list)
     encoding: Name | dict[Name, Name]
     regions: list[Name] = Field(default_factory=list)
     classifier: Name
 
 
+class EvidenceSettings(Settings):
+    # Configs of release 0.1 also name a model here, whose work the label's classifier now does.
+    model_config = ConfigDict(extra="ignore")
+
+    regions: list[Name] = Field(min_length=1)
+
+
 class ExperimentSettings(HeadSettings):
-    """The head that gives the label and, where that one is not latent, a head for the evidence.
+    """The head that gives the label and, where that one is not latent, candidates for the evidence.
 
     With annotations, `bouts` takes their place.
     """
 
     description: str = ""
-    evidence: HeadSettings | None = None
+    evidence: EvidenceSettings | None = None
     bouts: HeadSettings | None = None
     on_request: bool = False
 
@@ -74,7 +82,7 @@ class Config(Settings):
     summary_seconds: float = Field(ge=1)
     max_rejected_share: float = Field(ge=0, le=1)
     paper: Literal["hadfield2014", "shapovalova2012"] | None
-    own_features: dict[Name, Annotated[str, Field(pattern=r"\{clip\}")]]
+    own_features: dict[Name, Annotated[str, Field(pattern=r"\{(clip|stem)\}")]]
     experiments: dict[Name, ExperimentSettings]
 
     chunk_seconds: float | None = Field(ge=1)

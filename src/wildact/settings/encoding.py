@@ -1,8 +1,8 @@
 """One entry of `encodings`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from wildact.settings.base import Settings
 
@@ -10,7 +10,7 @@ Divisions = Annotated[int, Field(ge=1, le=16)]
 
 
 class EncodingSettings(Settings):
-    method: Literal["words", "fisher", "mean"]
+    method: Literal["words", "fisher", "mean", "ranges"]
     size: int = Field(ge=1, le=40_000)
     dimensions: int | None = Field(ge=1)
     whiten: bool
@@ -20,4 +20,11 @@ class EncodingSettings(Settings):
     blocks: tuple[tuple[Divisions, Divisions, Divisions], ...] = Field(min_length=1)
     trend: float = Field(default=0, ge=0, le=10)
     root: bool
-    mirror: bool
+    mirror: bool | Literal["difference"]
+    every: int = Field(default=1, ge=1)
+
+    @model_validator(mode="after")
+    def _check_ranges(self) -> Self:
+        if self.method == "ranges" and (self.root or self.trend or self.mirror == "difference"):
+            raise ValueError("the method ranges takes no `root`, `trend` or mirror `difference`")
+        return self

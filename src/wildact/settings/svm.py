@@ -22,6 +22,7 @@ class BoutSettings(Settings):
     dimensions: int = Field(ge=1, le=256)
     context_seconds: tuple[PositiveFloat, ...] = Field(min_length=1, max_length=10)
     ridge: tuple[PositiveFloat, ...] = Field(min_length=1)
+    trees: int = Field(default=400, ge=0, le=10_000)
     folds: int = Field(ge=2, le=20)
     most_behaviours: int = Field(ge=1, le=1000)
 

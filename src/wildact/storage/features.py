@@ -17,6 +17,7 @@ from wildact.storage.artifact import Artifact, open_artifact
 DESCRIPTORS = pa.schema(
     [("frame", pa.int32()), ("x", pa.float32()), ("y", pa.float32()), ("vector", pa.binary())]
 )
+OF_SUBJECTS = DESCRIPTORS.append(pa.field("subject", pa.int16()))
 
 _BATCH_ROWS = 8192
 _SAMPLED_BATCHES = 3
@@ -30,6 +31,7 @@ def write_features(
     batches: Iterable[LocalFeatures],
     extent: Extent,
     channels: Mapping[str, int] | None,
+    schema: pa.Schema = DESCRIPTORS,
 ) -> None:
     """`channels` gives the name and width of each part of the vector. Without, it is one part."""
     info: dict[str, Any] = {"extent": asdict(extent), "channels": channels or {}, "dtype": "uint8"}
@@ -41,32 +43,36 @@ def write_features(
             vector = np.ascontiguousarray(batch.vector)
             row_type = pa.binary(vector[0].nbytes)
             rows = pa.Array.from_buffers(row_type, len(batch), [None, pa.py_buffer(vector)])
-            yield pa.table([batch.frame, batch.x, batch.y, rows], DESCRIPTORS.names).cast(
-                DESCRIPTORS
-            )
+            columns = [batch.frame, batch.x, batch.y, rows, batch.subject][: len(schema)]
+            yield pa.table(columns, schema.names).cast(schema)
 
-    target.write(DESCRIPTORS, tables(), info)
+    target.write(schema, tables(), info)
 
 
 class FeatureFile:
     """One clip's features, in batches. With `mirror`, each is followed by its twin.
 
-    `view` changes them as they are read.
+    Only one in `every` is read, and `view` changes them as they are read.
     """
 
     def __init__(
-        self, path: Path | str, mirror: Mirror | None = None, view: Viewer | None = None
+        self,
+        path: Path | str,
+        mirror: Mirror | None = None,
+        view: Viewer | None = None,
+        every: int = 1,
     ) -> None:
         file, info = open_artifact(path)
         self.path = path
         self.extent = Extent(**info["extent"])
         self.channels: dict[str, int] = info["channels"]
-        self._dtype = np.dtype(info["dtype"])
-        self._mirror, self._view = mirror, view
-        self._rows: int = file.metadata.num_rows * (2 if mirror else 1)
+        self._dtype, self._schema = np.dtype(info["dtype"]), file.schema_arrow
+        self._mirror, self._view, self._every = mirror, view, every
+        stored = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
+        self._sizes = -(-np.array(stored, int) // every) * (2 if mirror else 1)
 
     def __len__(self) -> int:
-        return self._rows
+        return int(self._sizes.sum())
 
     def __iter__(self) -> Iterator[LocalFeatures]:
         return chain.from_iterable(self.views())
@@ -80,8 +86,7 @@ class FeatureFile:
         """`count` random features, or all there are. Of a long clip, only some batches are read."""
         file, _ = open_artifact(self.path)
         groups = rng.permutation(file.num_row_groups)
-        sizes = np.array([file.metadata.row_group(group).num_rows for group in groups])
-        ends = np.cumsum(sizes * (2 if self._mirror else 1))
+        ends = np.cumsum(self._sizes[groups])
         used = max(int(np.searchsorted(ends, count)) + 1, _SAMPLED_BATCHES)
         pool = LocalFeatures.concatenate(
             [view for group in groups[:used] for view in self._views(file, group)]
@@ -89,20 +94,20 @@ class FeatureFile:
         return pool.take(rng.choice(len(pool), min(count, len(pool)), replace=False))
 
     def read(self) -> LocalFeatures:
-        return LocalFeatures.concatenate([self._unpack(DESCRIPTORS.empty_table()), *self])
+        return LocalFeatures.concatenate([self._unpack(self._schema.empty_table()), *self])
 
     def _views(self, file: pq.ParquetFile, group: int) -> list[LocalFeatures]:
         batch = self._unpack(file.read_row_group(group, use_threads=False))
+        batch = batch.take(slice(None, None, self._every))
         batch = self._view(batch) if self._view else batch
         return [batch, self._mirror(batch, self.extent)] if self._mirror else [batch]
 
     def _unpack(self, table: pa.Table) -> LocalFeatures:
-        frame, x, y, rows = (column.combine_chunks() for column in table.columns)
+        frame, x, y, rows, *subject = (column.combine_chunks() for column in table.columns)
         width = sum(self.channels.values())
         values = np.frombuffer(rows.buffers()[2] or b"", self._dtype, len(rows) * width)
-        return LocalFeatures(
-            frame.to_numpy(), x.to_numpy(), y.to_numpy(), values.reshape(len(rows), width)
-        )
+        vectors, owners = values.reshape(len(rows), width), (own.to_numpy() for own in subject)
+        return LocalFeatures(frame.to_numpy(), x.to_numpy(), y.to_numpy(), vectors, *owners)
 
 
 def read_features(path: Path | str) -> LocalFeatures:

@@ -49,6 +49,7 @@ def predictions_schema(classes: Sequence[str]) -> pa.Schema:
             ("video", pa.string()),
             ("start", pa.float64()),
             ("end", pa.float64()),
+            ("unfamiliar", pa.bool_()),
         ]
     )
 

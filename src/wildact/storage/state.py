@@ -55,7 +55,8 @@ _TEXT = "state.json"
 _PIECE_BYTES = 2**26
 
 
-def write_state(target: Artifact, state: State) -> None:
+def write_state(target: Artifact, state: State, info: State | None = None) -> None:
+    """`info` is about the state, and no part of it."""
     text, arrays = flatten(state)
     parts = {_TEXT: text.encode(), **arrays}
     pieces = (
@@ -63,7 +64,7 @@ def write_state(target: Artifact, state: State) -> None:
         for name, content in parts.items()
         for start in range(0, len(content), _PIECE_BYTES)
     )
-    target.write(FITTED, pieces, {"sha256": _digest(parts)})
+    target.write(FITTED, pieces, {"sha256": _digest(parts), **(info or {})})
 
 
 def read_state(path: Path) -> State:

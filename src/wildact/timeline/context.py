@@ -50,7 +50,7 @@ class Products:
     def solve(self, gains: NDArray, ridge: float) -> NDArray[np.float32]:
         """The weights. An input is penalised by `ridge` over its gain, and left out at 0."""
         used = np.append(np.flatnonzero(gains), len(gains))
-        matrix = self.inputs[np.ix_(used, used)].astype(np.float64)
+        matrix = self.inputs.take(used, 0).take(used, 1).astype(np.float64)
         penalties = ridge * max(matrix[-1, -1], 1) / gains[used[:-1]]
         matrix[np.diag_indices(len(used))] += np.append(penalties, 1e-3)
         factor = cho_factor(matrix.T, overwrite_a=True, check_finite=False)

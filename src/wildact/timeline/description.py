@@ -1,19 +1,18 @@
 """A short vector for each step: what the features around it are, and how they are spread."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from wildact.encoding.codebooks import Codebook
 from wildact.storage.state import State
 from wildact.timeline.steps import Steps
 
 LAYOUT = "layout"
-_LAYOUT_REACH_S = 0.2
+_LAYOUT_WINDOW_S = -0.2, 0.2
 _SAMPLED_BLOCKS, _SAMPLED_STEPS = 60, 4000
 _POWER_ITERATIONS = 3
 
@@ -67,11 +66,18 @@ class Describer:
         blocks = [(steps, block) for steps in recordings for block in steps.blocks()]
         blocks = blocks[:: len(blocks) // _SAMPLED_BLOCKS + 1]
         every = sum(len(steps.times[block]) for steps, block in blocks) // _SAMPLED_STEPS + 1
-        reaches = {name: max(reach, _least_reach(name, blocks)) for name in codebooks}
+        # Measures are steady enough by themselves.
+        reaches = {
+            name: max(reach * (not codebook.of_measures), _least_reach(name, blocks))
+            for name, codebook in codebooks.items()
+        }
         plain = cls(codebooks, reaches, {})
         sampled = [plain._raw(steps, slice(b.start, b.stop, every)) for steps, b in blocks]
         raw = {name: np.vstack([each[name] for each in sampled]) for name in sampled[0]}
-        parts = {name: Reduction.principal(raw[name], dimensions, rng) for name in codebooks}
+        parts = {
+            name: Reduction.principal(raw[name], _components(codebook, dimensions), rng)
+            for name, codebook in codebooks.items()
+        }
         return cls(codebooks, reaches, parts | {LAYOUT: Reduction.standard(raw[LAYOUT])})
 
     @classmethod
@@ -81,6 +87,12 @@ class Describer:
 
     def state(self) -> State:
         return {"reaches": self.reaches, "parts": {k: vars(v) for k, v in self.parts.items()}}
+
+    def only(self, parts: Collection[str]) -> Self:
+        reaches, kept = (
+            {k: v for k, v in d.items() if k in parts} for d in (self.reaches, self.parts)
+        )
+        return replace(self, reaches=reaches, parts=kept)  # type: ignore[arg-type]
 
     @property
     def owners(self) -> NDArray[np.str_]:
@@ -96,26 +108,21 @@ class Describer:
         return described
 
     def _raw(self, steps: Steps, block: slice) -> dict[str, NDArray[np.float32]]:
-        raw = {}
-        for name, codebook in self.codebooks.items():
-            sums = _pooled(steps, block, name, self.reaches[name], "sums", codebook.bin_width)
-            raw[name] = codebook.normalise(sums.reshape(-1, codebook.width)).reshape(len(sums), -1)
+        raw = {
+            name: steps.encoded(block, name, (-reach, reach), self.codebooks[name])
+            for name, reach in self.reaches.items()
+        }
         first = next(iter(self.codebooks))
-        return raw | {LAYOUT: _layout(_pooled(steps, block, first, _LAYOUT_REACH_S, "moments", 6))}
+        return raw | {LAYOUT: _layout(steps.pooled(block, first, _LAYOUT_WINDOW_S, "moments", 6))}
 
 
-def _pooled(
-    steps: Steps, block: slice, feature: str, reach: float, what: str, width: int
-) -> NDArray[np.float32]:
-    """(N, width) sums over the bins around each step, divided by the number of steps."""
-    windows = steps.windows(block, -reach, reach)
-    first, stop = steps.frames[windows]
-    bins = steps.bins(feature, first[0], stop[-1])
-    if bins is None:
-        return np.zeros((len(first), width), np.float32)
-    inside = (bins.frames[:, 1] > first[:, None]) & (bins.frames[:, 0] < stop[:, None])
-    shares = csr_array(inside / np.diff(windows, axis=0).T, dtype=np.float32)
-    return shares @ getattr(bins, what).reshape(-1, width)
+def _components(codebook: Codebook, dimensions: int) -> int:
+    """Ranges have three values a measure, and the trees see them all."""
+    return (
+        max(min(dimensions // 2, codebook.bin_width // 3), 1)
+        if codebook.of_measures
+        else dimensions
+    )
 
 
 def _layout(moments: NDArray) -> NDArray[np.float32]:

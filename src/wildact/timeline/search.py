@@ -38,6 +38,16 @@ class WindowSearch:
         present = path[:, None] == np.arange(len(self.classes))
         return Timeline(self.classes, [], steps.shown, chances.astype(np.float32), present)
 
+    def directions(self, feature: str) -> NDArray[np.float32]:
+        """(width, C): each class's weights for the feature, over the whole picture."""
+        width, term = (
+            self.codebooks[feature].width,
+            getattr(self.classifier, "terms", {}).get(feature),
+        )
+        if term is None:
+            return np.zeros((width, len(self.classes)), np.float32)
+        return (term.anchors[:, :width].T @ term.coefficients).astype(np.float32)
+
     def _probabilities(self, steps: Steps, block: slice) -> NDArray:
         """(N, C); all 0 for a window without any feature."""
         spans = steps.frames[steps.windows(block, -self.seconds / 2, self.seconds / 2)].T

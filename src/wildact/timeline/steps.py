@@ -8,9 +8,11 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from wildact.annotations.intervals import Intervals
-from wildact.encoding.bins import Bins, bin_numbers
+from wildact.encoding.bins import EVERYONE, Bins, bin_numbers
+from wildact.encoding.codebooks import Codebook
 from wildact.encoding.store import EncodingFile
 from wildact.video.footage import Footage
 
@@ -25,6 +27,7 @@ class Steps:
 
     `times` (T,) are true seconds, and `shown` (T, 2) their starts and ends as a player shows them.
     `encodings` has each feature's files, one for each chunk, and `chunks` their first frames.
+    With `subject`, the other subjects' features are left out.
     """
 
     frames: NDArray[np.int32]
@@ -32,6 +35,7 @@ class Steps:
     shown: Intervals
     encodings: Mapping[str, Sequence[Path]]
     chunks: NDArray[np.int64]
+    subject: int | None = None
 
     @classmethod
     def of(cls, footage: Footage, seconds: float, encodings: Mapping[str, Sequence[Path]]) -> Self:
@@ -75,13 +79,37 @@ class Steps:
             for path in self.encodings[feature][low : high + 1]
             for piece in _read_bins(path)
         ]
+        if self.subject is not None:
+            pieces = [
+                each.take(np.isin(each.subjects, [self.subject, EVERYONE])) for each in pieces
+            ]
         if not (pieces := [piece for piece in pieces if len(piece.frames)]):
             return None
         joined = Bins.concatenate(pieces)
         return joined.take(np.argsort(joined.frames[:, 0], kind="stable"))
 
+    def pooled(
+        self, block: slice, feature: str, window: tuple[float, float], what: str, width: int
+    ) -> NDArray[np.float32]:
+        """(N, width) sums over the bins around each step, divided by the number of steps."""
+        windows = self.windows(block, *window)
+        first, stop = self.frames[windows]
+        bins = self.bins(feature, first[0], stop[-1])
+        if bins is None:
+            return np.zeros((len(first), width), np.float32)
+        inside = (bins.frames[:, 1] > first[:, None]) & (bins.frames[:, 0] < stop[:, None])
+        shares = csr_array(inside / np.diff(windows, axis=0).T, dtype=np.float32)
+        return shares @ getattr(bins, what).reshape(-1, width)
 
-@lru_cache(maxsize=8)
+    def encoded(
+        self, block: slice, feature: str, window: tuple[float, float], codebook: Codebook
+    ) -> NDArray[np.float32]:
+        """(N, bin_width): those sums, normalised."""
+        sums = self.pooled(block, feature, window, "sums", codebook.bin_width)
+        return codebook.normalise(sums.reshape(-1, codebook.width)).reshape(len(sums), -1)
+
+
+@lru_cache(maxsize=32)
 def _read_bins(path: Path) -> list[Bins]:
     return list(EncodingFile(path).bins())
 

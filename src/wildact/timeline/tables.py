@@ -1,6 +1,6 @@
 """A timeline as the tables that a lab takes to its statistics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,20 +9,26 @@ from numpy.typing import NDArray
 from wildact.annotations.ethogram import Ethogram
 from wildact.annotations.intervals import Intervals, covers, intervals, lasting
 from wildact.annotations.observation import Stretch
+from wildact.subjects.travel import Travel
 from wildact.timeline.timeline import Timeline
 
 
 def _schema(texts: Sequence[str], numbers: Sequence[str]) -> pa.Schema:
-    kinds = {name: pa.int64() if name == "count" else pa.float64() for name in numbers}
+    others = {"count": pa.int64(), "unit": pa.string(), "unfamiliar": pa.bool_()}
+    kinds = {name: others.get(name, pa.float64()) for name in numbers}
     return pa.schema(dict.fromkeys(["clip", *texts], pa.string()) | kinds)
 
 
 _WHO = ["video", "subject", "label"]
-_MEASURES = ["count", "seconds", "share", "mean_seconds", "latency"]
-BOUTS = _schema(_WHO, ["start", "end", "probability"])
-SUMMARY = _schema(_WHO, _MEASURES)
-SUMMARY_BY_TIME = _schema(_WHO, ["bin_start", "bin_end", *_MEASURES])
-TO_CHECK = _schema(["video", "label", "reason"], ["start", "end", "doubt"])
+_TRAVEL = ["distance", "speed", "unit"]
+_MEASURES = ["count", "seconds", "share", "mean_seconds", "latency", "unfamiliar_share", *_TRAVEL]
+SCHEMAS = {
+    "bouts": _schema(_WHO, ["start", "end", "probability", "unfamiliar"]),
+    "summary": _schema(_WHO, _MEASURES),
+    "summary_by_time": _schema(_WHO, ["bin_start", "bin_end", *_MEASURES]),
+    "summary_by_subject": _schema(["video", "subject"], ["seen_seconds", *_TRAVEL]),
+    "to_check": _schema([*_WHO, "reason"], ["start", "end", "doubt"]),
+}
 
 _CHECK_SECONDS = 10
 UNSURE, DISAGREES = "the model is unsure", "the model disagrees with the annotations"
@@ -30,7 +36,7 @@ UNSURE, DISAGREES = "the model is unsure", "the model disagrees with the annotat
 
 def timeline_schema(classes: Sequence[str]) -> pa.Schema:
     chances = [(f"probability_{name}", pa.float32()) for name in classes]
-    return pa.schema([*_schema(["subject"], ["time"]), *chances])
+    return pa.schema([*_schema(["subject"], ["time"]), *chances, ("unfamiliar", pa.bool_())])
 
 
 def timeline_table(clip: str, timeline: Timeline, classes: Sequence[str]) -> pa.Table:
@@ -39,13 +45,39 @@ def timeline_table(clip: str, timeline: Timeline, classes: Sequence[str]) -> pa.
     known = dict(zip(timeline.classes, np.array(timeline.probabilities.T, order="C"), strict=True))
     chances = [known.get(name, np.zeros(count, np.float32)) for name in classes]
     times = timeline.shown.mean(axis=1).round(6)
-    columns = [pa.repeat(clip, count), pa.nulls(count, pa.string()), times, *chances]
-    return pa.table(columns, schema=timeline_schema(classes))
+    columns = [
+        pa.repeat(clip, count),
+        pa.repeat(pa.scalar(timeline.subject, pa.string()), count),
+        times,
+        *chances,
+    ]
+    return pa.table([*columns, timeline.flags()], schema=timeline_schema(classes))
+
+
+def rows_of(
+    timeline: Timeline,
+    classes: Sequence[str],
+    span: Stretch,
+    bin_seconds: float,
+    travel: Travel,
+    truth: Ethogram | None,
+) -> dict[str, Iterable[dict]]:
+    """By table."""
+    subject = timeline.subject
+    whole, by_time = (summary_rows(timeline, classes, span, s) for s in (None, bin_seconds))
+    own_truth = truth.subjects.get(subject) if truth and subject else truth
+    return {
+        "bouts": bout_rows(timeline),
+        "summary": (row | travel.of(subject) for row in whole),
+        "summary_by_time": (row | travel.of(subject, row["bin_start"]) for row in by_time),
+        "to_check": doubtful_rows(timeline, own_truth),
+    }
 
 
 def bout_rows(timeline: Timeline) -> list[dict]:
     rows = [
         {"label": label, "start": start, "end": end, "probability": chance}
+        | {"unfamiliar": timeline.mostly_unfamiliar(start, end)}
         for label in timeline.classes
         for (start, end), chance in zip(*(a.tolist() for a in timeline.bouts(label)), strict=True)
     ]
@@ -63,6 +95,11 @@ def summary_rows(
     starts = np.arange(span[0], span[1] - 1e-6, seconds) if seconds else span[:1]
     edges = np.append(starts, span[1]).round(6)
     recorded = _seconds_within(timeline.shown, edges)
+    strange = None
+    if timeline.unfamiliar is not None:
+        strange = _seconds_within(timeline.shown[timeline.unfamiliar], edges) / np.maximum(
+            recorded, 1e-9
+        )
     for label in classes:
         bouts = timeline.bouts(label)[0] if label in timeline.classes else intervals([])
         cuts = np.append(np.searchsorted(bouts[:, 0], edges[:-1]), len(bouts))
@@ -75,6 +112,7 @@ def summary_rows(
                 "count": len(begun),
                 "seconds": spent,
                 "share": spent / recorded[number] if recorded[number] else None,
+                "unfamiliar_share": None if strange is None else strange[number].round(4),
                 "mean_seconds": np.diff(begun).mean().round(6) if len(begun) else None,
                 "latency": round(begun[0, 0] - edges[number], 6) if len(begun) else None,
             }

@@ -14,6 +14,8 @@ from wildact.classifiers.folds import assign_folds
 from wildact.timeline.steps import Steps
 
 UNWATCHED = -1
+# Each fold is in so many parts, for the learning curve to train on some of them.
+QUARTERS = 4
 # Beyond single behaviours, only so many of the commonest combinations are states.
 _MOST_COMBINATIONS = 48
 # One group alone is cut into this many stretches for each fold.
@@ -27,6 +29,17 @@ class Scored:
     steps: Steps
     truth: Ethogram
     group: int
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A training recording: each step's (T, D) description, true state, fold and quarter."""
+
+    steps: Steps
+    described: NDArray[np.float32]
+    path: NDArray[np.intp]
+    folds: NDArray[np.intp]
+    quarters: NDArray[np.intp]
 
 
 def true_states(
@@ -96,3 +109,11 @@ def inner_folds(
     else:
         folds[watched] = np.arange(len(groups)) * count * _STRETCHES_A_FOLD // len(groups) % count
     return np.split(folds, np.cumsum(list(map(len, paths)))[:-1])
+
+
+def quarters_of(folds: Sequence[NDArray]) -> list[NDArray[np.intp]]:
+    joined = np.concatenate(folds)
+    quarters = np.zeros(len(joined), np.intp)
+    for fold, count in zip(*np.unique(joined, return_counts=True), strict=True):
+        quarters[joined == fold] = QUARTERS * np.arange(count) // count
+    return np.split(quarters, np.cumsum(list(map(len, folds)))[:-1])

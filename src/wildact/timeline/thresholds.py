@@ -11,7 +11,7 @@ from wildact.annotations.intervals import match, runs
 from wildact.timeline.states import Decoder
 from wildact.timeline.trials import Piece
 
-_TRUSTS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
+_TRUSTS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4, 12.8)
 # How much of a state's prior is taken back before deciding. At 1, rare ones weigh like the rest.
 _BALANCES = (0, 0.25, 0.5, 0.75, 1)
 # A setting counts together with its neighbours, so that a lucky one does not win.

@@ -1,6 +1,6 @@
 """Ridge regressions on parts of the training steps, for choosing settings and scoring the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import product
@@ -11,24 +11,19 @@ from numpy.typing import NDArray
 
 from wildact.annotations.intervals import runs
 from wildact.settings.svm import BoutSettings
+from wildact.timeline.boosting import BoostingTrials
 from wildact.timeline.context import Products, ladder, scores_of, with_context
-from wildact.timeline.steps import Steps
-from wildact.timeline.targets import UNWATCHED, state_weights
+from wildact.timeline.targets import QUARTERS, UNWATCHED, Lesson, state_weights
 
-# Each fold is summed in so many parts, for the learning curve to train on some of them.
-QUARTERS = 4
-_PART_WEIGHTS = (0.05, 0.3, 1, 3)
+# What a part may weigh, and where the search starts: if it must count, is presumed to, or is not.
+_PART_WEIGHTS = {
+    None: ((0.05, 0.3, 1, 3), 2),
+    True: ((0, 0.05, 0.3, 1, 3), 2),
+    False: ((0, 0.3, 1), 0),
+}
+# An optional part must take this share off the held-out error.
+_LEAST_GAIN = 0.01
 _PIECE_STEPS, _MOST_HELD_OUT_STEPS = 3000, 150_000
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """A training recording: each step's (T, D) description, true state and fold."""
-
-    steps: Steps
-    described: NDArray[np.float32]
-    path: NDArray[np.intp]
-    folds: NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -42,10 +37,11 @@ class RidgeChoice:
 
 @dataclass(frozen=True)
 class Piece:
-    """A watched stretch: its held-out scores, and its true states."""
+    """A watched stretch: its held-out scores, its true states, and the trees' own scores."""
 
     scores: NDArray
     path: NDArray
+    trees: NDArray | None = None
 
 
 class Trials:
@@ -70,11 +66,17 @@ class Trials:
         seconds = sum(np.diff(x.steps.shown[x.path != UNWATCHED]).sum() for x in self._lessons)
         return seconds / 60 * (1 - 1 / len(self._folds))
 
-    def choose(self) -> RidgeChoice:
-        """By the held-out squared error."""
+    @property
+    def folds(self) -> list[int]:
+        return list(self._quarters)
+
+    def choose(self, optional: Mapping[str, bool]) -> RidgeChoice:
+        """By the held-out squared error. `optional` says which parts are presumed to help."""
         parts, settings = list(dict.fromkeys(self._owners)), self._settings
         options = [sorted(settings.ridge), sorted(settings.context_seconds)]
-        options += [list(_PART_WEIGHTS)] * len(parts)
+        start = [len(own) // 2 for own in options]
+        for weights, first in (_PART_WEIGHTS[optional.get(part)] for part in parts):
+            options, start = [*options, list(weights)], [*start, first]
         rests = [(own, self._total - own) for own in self._folds]
 
         def named(places: Sequence[int]) -> RidgeChoice:
@@ -83,9 +85,12 @@ class Trials:
 
         @cache
         def error(places: tuple[int, ...]) -> float:
-            return sum(own.error(self.solve(named(places), rest)) for own, rest in rests)
+            choice = named(places)
+            total = sum(own.error(self.solve(choice, rest)) for own, rest in rests)
+            joined = sum(choice.weights.get(part, 0) > 0 for part in optional)
+            return total + _LEAST_GAIN * joined * (total + self._total.targets[-1].sum())
 
-        return named(_descend(error, list(map(len, options))))
+        return named(_descend(error, tuple(start), list(map(len, options))))
 
     def solve(self, choice: RidgeChoice, sums: Products | None = None) -> NDArray[np.float32]:
         """The weights that these steps give, or all."""
@@ -93,7 +98,9 @@ class Trials:
         gains = np.outer(near, [choice.weights[owner] for owner in self._owners]).ravel()
         return (sums or self._total).solve(gains, choice.ridge)
 
-    def held_out(self, choice: RidgeChoice, quarters: int | None = None) -> list[Piece]:
+    def held_out(
+        self, choice: RidgeChoice, boosting: BoostingTrials | None, quarters: int | None = None
+    ) -> list[Piece]:
         """Each fold, scored by the others, or by that many quarters of each of them.
 
         Without `quarters`, steps of a behaviour that the other folds lack are left out: they say
@@ -111,19 +118,21 @@ class Trials:
             for each in self._lessons:
                 if len(stretches := runs((each.folds == fold) & usable[each.path])):
                     scores = scores_of(each.steps, each.described, self.windows, weights)
-                    pieces += [Piece(scores[rows], each.path[rows]) for rows in _cut(stretches)]
+                    trees = (
+                        boosting.without(fold, quarters or QUARTERS)(each.steps)
+                        if boosting
+                        else scores
+                    )
+                    pieces += [Piece(scores[r], each.path[r], trees[r]) for r in _cut(stretches)]
         return pieces[:: sum(len(piece.path) for piece in pieces) // _MOST_HELD_OUT_STEPS + 1]
 
     def _products(self) -> Iterator[tuple[int, int, Products]]:
         """Some steps' sums at a time, with their fold and their quarter of it."""
         weights = state_weights(self._members, [each.path for each in self._lessons])
-        folds = np.concatenate([each.folds for each in self._lessons])
-        cells = np.full(len(folds), UNWATCHED)
-        for fold in np.unique(folds[folds != UNWATCHED]):
-            count = np.count_nonzero(folds == fold)
-            cells[folds == fold] = QUARTERS * fold + QUARTERS * np.arange(count) // count
-        ends = np.cumsum([len(each.path) for each in self._lessons])
-        for each, own in zip(self._lessons, np.split(cells, ends[:-1]), strict=True):
+        for each in self._lessons:
+            own = np.where(
+                each.folds == UNWATCHED, UNWATCHED, QUARTERS * each.folds + each.quarters
+            )
             for block in (block for block in each.steps.blocks() if own[block].max() != UNWATCHED):
                 inputs = with_context(each.steps, each.described, self.windows, block)
                 for cell in sorted(set(own[block].tolist()) - {UNWATCHED}):
@@ -137,9 +146,11 @@ def _cut(stretches: NDArray) -> Iterator[slice]:
         yield from (slice(n, min(n + _PIECE_STEPS, stop)) for n in range(first, stop, _PIECE_STEPS))
 
 
-def _descend(error: Callable[[tuple[int, ...]], float], sizes: Sequence[int]) -> tuple[int, ...]:
-    """From the middle of a grid, along each axis in turn, for as long as the error falls."""
-    best = tuple(size // 2 for size in sizes)
+def _descend(
+    error: Callable[[tuple[int, ...]], float], start: tuple[int, ...], sizes: Sequence[int]
+) -> tuple[int, ...]:
+    """Along each axis of a grid in turn, for as long as the error falls."""
+    best = start
     for axis, direction in product([*range(len(sizes)), 0], (1, -1)):
         while 0 <= best[axis] + direction < sizes[axis]:
             trial = (*best[:axis], best[axis] + direction, *best[axis + 1 :])

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wildact.core.clip import Source
 from wildact.core.features import Extent
+from wildact.dataset.media import is_pose
 from wildact.storage.artifact import Artifact, read_artifact
 from wildact.video.views import View
 
@@ -54,6 +55,10 @@ class Footage:
     @property
     def stereo(self) -> bool:
         return self.right is not None
+
+    @property
+    def pictured(self) -> bool:
+        return not is_pose(self.source.video)
 
     @property
     def span(self) -> tuple[float, float]:

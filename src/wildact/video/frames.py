@@ -16,10 +16,11 @@ from wildact.video.faults import blaming
 from wildact.video.footage import Footage
 from wildact.video.interlacing import deinterlaced
 from wildact.video.pictures import Renderer
+from wildact.video.pose_only import stick_figures
 from wildact.video.sampling import at_rate, grid
 from wildact.video.stills import Stills
 from wildact.video.viewport import Viewport
-from wildact.video.views import Track, Window, by_track
+from wildact.video.views import Track, View, Window, by_track
 
 _WORTH_A_SEEK = 48  # frames
 _NO_BLEND = 0.02  # so near to a frame, that frame alone is used
@@ -64,15 +65,22 @@ def read_frames(
     return _read(footage, viewport, positions, colour, stereo)
 
 
+def renderer(footage: Footage, views: Sequence[View], viewport: Viewport, colour: bool) -> Renderer:
+    extent, width, height = viewport.extent, footage.width, footage.height
+    crop = Window(extent.x / width, extent.y / height, extent.width / width, extent.height / height)
+    return Renderer(views, (viewport.width, viewport.height), crop, colour)
+
+
 def _read(
     footage: Footage, viewport: Viewport, positions: NDArray, colour: bool, stereo: bool
 ) -> Iterator[Frame]:
-    extent, width, height = viewport.extent, footage.width, footage.height
-    crop = Window(extent.x / width, extent.y / height, extent.width / width, extent.height / height)
-    size = viewport.width, viewport.height
     tracks = by_track(footage.source, footage.left, footage.right if stereo else None)
     streams = [
-        _rendered(path, views[0].track, numbers[positions], Renderer(views, size, crop, colour))
+        _rendered(
+            path, views[0].track, numbers[positions], renderer(footage, views, viewport, colour)
+        )
+        if footage.pictured
+        else ([picture] for picture in stick_figures(path, numbers[positions], viewport, colour))
         for (path, views), numbers in zip(
             tracks, (footage.frames, footage.right_frames), strict=False
         )

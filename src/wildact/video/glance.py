@@ -3,15 +3,15 @@
 import math
 from dataclasses import replace
 
-from wildact.core.clip import Glance, Source
+from wildact.core.clip import MAX_FRAMES, Glance, Source
 from wildact.core.errors import ClipRejected
-from wildact.dataset.media import is_frames
+from wildact.dataset.media import is_frames, is_pose
 from wildact.video.completeness import declared_seconds
 from wildact.video.container import has_no_rate, lead_seconds, nominal_rate, open_container
 from wildact.video.decoding import stream_of
 from wildact.video.faults import blaming
 from wildact.video.layouts import find_views
-from wildact.video.limits import MAX_FRAMES
+from wildact.video.pose_only import glance_at_poses
 from wildact.video.seeking import keyframe_before
 from wildact.video.stills import Stills
 from wildact.video.views import Track
@@ -20,6 +20,8 @@ from wildact.video.views import Track
 def glance(source: Source) -> Glance:
     """Of the whole files, whatever `start` and `end` say. Inspection says why one is unreadable."""
     try:
+        if is_pose(source.video):
+            return glance_at_poses(source)
         views = find_views(source)
         with blaming(source.video):
             found = _length(source.video, views.left.track)

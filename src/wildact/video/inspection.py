@@ -29,6 +29,8 @@ from wildact.video.views import Track, View, by_track
 # Two cameras never stop together. Beyond both of these, the files are not of the same take.
 _LENGTH_SLACK_FRAMES, _LENGTH_SLACK_SHARE = 3.5, 0.05
 _LONGEST_GAP_S = 60
+# A `crop` may be rounded up, and pass the edge by this share of itself.
+_CROP_SLACK = 0.05
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,9 @@ def conclude(source: Source, views: Views, sightings: Sequence[Sighting]) -> Foo
         frames, times, right_frames = _timeline(scans[0], scans[-1], source.fps)
     contents = [sighting.content for sighting in sightings if sighting.content]
     left, top, right, bottom = _around(contents or [(0, 0, views.width, views.height)])
+    if source.crop:
+        with blaming(source.video):
+            left, top, right, bottom = _cropped(source.crop, views)
     return Footage(
         source=source,
         width=views.width,
@@ -114,6 +119,17 @@ def _around(contents: Sequence[tuple[int, int, int, int]]) -> tuple[int, int, in
     """One crop for both views and all stretches, which loses none of any."""
     lefts, tops, rights, bottoms = zip(*contents, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def _cropped(crop: tuple[int, int, int, int], views: Views) -> tuple[int, int, int, int]:
+    x, y, width, height = crop
+    right, bottom = min(x + width, views.width), min(y + height, views.height)
+    if x + width - right > _CROP_SLACK * width or y + height - bottom > _CROP_SLACK * height:
+        raise ClipRejected(
+            f"is {views.width}x{views.height}, and its `crop` reaches to {x + width}, "
+            f"{y + height}: give x, y, width and height, and not two corners"
+        )
+    return x, y, right, bottom
 
 
 def _without_pauses(shown: NDArray) -> NDArray:

@@ -1,12 +1,10 @@
 """The largest input that is read. Anything beyond is refused before it is decoded."""
 
-from wildact.core.clip import MAX_HOURS
+from wildact.core.clip import MAX_FRAMES, MAX_HOURS, MIN_SIDE
 from wildact.core.errors import ClipRejected
 
 MAX_PIXELS = 2 * 8192 * 4320  # two 8K views in one frame
 MAX_SIDE = 16384
-MIN_SIDE = 8
-MAX_FRAMES = 6_000_000
 
 
 def check_size(width: int, height: int) -> None:

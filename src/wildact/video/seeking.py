@@ -15,8 +15,12 @@ from wildact.video.views import Keyframe, Track
 _CHECKED_FRAMES = 12
 
 
+def keyframes(path: str, track: Track) -> tuple[NDArray, NDArray]:
+    return _keyframes(path, track, ascii(file_state(path)))
+
+
 def keyframe_before(path: str, track: Track, pts: float) -> Keyframe | None:
-    numbers, stamps = _keyframes(path, track, ascii(file_state(path)))
+    numbers, stamps = keyframes(path, track)
     position = np.searchsorted(stamps, pts, side="right") - 1
     return Keyframe(int(numbers[position]), int(stamps[position])) if position >= 0 else None
 

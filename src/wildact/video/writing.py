@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
@@ -80,6 +81,6 @@ def join_videos(path: Path, parts: Iterable[tuple[Path, float]]) -> None:
                     whole.mux(packet)
 
 
-def _even_sized(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _even_sized(picture: NDArray[np.uint8]) -> NDArray:
     height, width = picture.shape[:2]
-    return np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
+    return cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)

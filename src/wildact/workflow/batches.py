@@ -5,18 +5,19 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from wildact.storage.atomic import write_text
 from wildact.workflow.fingerprint import Tracked
 from wildact.workflow.folder import JOBS, note_progress
-from wildact.workflow.plan import Plan, Task, upstream
+from wildact.workflow.plan import Plan, Stage, Task, upstream
 
 # A batch should outlast its start: seconds of imports locally, minutes in a cluster's queue.
 _SHORTEST_LOCAL_MS, _SHORTEST_CLUSTER_MS, _LONGEST_MS = 4_000, 180_000, 1_800_000
 _CLUSTER_SLOTS = 100
-# Tasks of one stage share a batch if they differ only in these wildcards.
+# Tasks of one stage are of one kind if they differ only in these wildcards.
 _ALIKE = {"clip", "chunk", "fold"}
 
 
@@ -60,7 +61,8 @@ class Batches:
         """Batch what it takes to bring `goals` up to date."""
         pending = upstream(goals, lambda t: t not in self.of_task and self._plan.is_outdated(t))
         for tasks in self._cut(pending):
-            batch = Batch(f"{_kind(tasks[-1]) or 'all'}-{len(self.by_name) + 1}", tasks)
+            kind, *others = set(map(_kind, tasks))
+            batch = Batch(f"{'all' if others or not kind else kind}-{len(self.by_name) + 1}", tasks)
             self.by_name[batch.name] = batch
             self.of_task.update(dict.fromkeys(tasks, batch))
             if self._token:
@@ -86,8 +88,19 @@ class Batches:
             return
         families = defaultdict(list)
         for task in pending:
-            families[task.stage, _kind(task)].append(task)
-        for tasks in families.values():
+            families[_family(task)].append(task)
+
+        @cache
+        def depth(family: tuple[Stage, str]) -> int:
+            before = {_family(need) for task in families[family] for need in task.needs}
+            return 1 + max(map(depth, before & families.keys() - {family}), default=0)
+
+        # A stage's kinds share their batches where none of them waits for another.
+        joined: dict[tuple, list[Task]] = defaultdict(list)
+        for family, tasks in families.items():
+            apart = family[1] if _cost(tasks) >= self._shortest else depth(family)
+            joined[family[0], apart] += tasks
+        for tasks in joined.values():
             yield from self._split(tasks)
 
     def _split(self, tasks: list[Task]) -> Iterable[list[Task]]:
@@ -120,6 +133,10 @@ class Batches:
             "files": {path: known for param in tracked for path, known in param.files.items()},
             "expected_ms": _cost([task]),
         }
+
+
+def _family(task: Task) -> tuple[Stage, str]:
+    return task.stage, _kind(task)
 
 
 def _kind(task: Task) -> str:

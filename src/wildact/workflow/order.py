@@ -7,17 +7,20 @@ from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
+
+import pyarrow as pa
 
 from wildact.core.clip import Source
 from wildact.core.errors import ClipRejected
 from wildact.core.features import LocalFeatures
 from wildact.settings.base import Settings, settings_for
 from wildact.storage.artifact import Artifact
-from wildact.storage.features import FeatureFile, write_features
+from wildact.storage.features import DESCRIPTORS, FeatureFile, write_features
 from wildact.storage.state import read_state
 from wildact.video.footage import Footage, read_footage
 
-_SHORTEST_TO_RECOGNISE = 10
+_SHORTEST_TO_RECOGNISE = 4
 
 # A long clip's chunks follow each other in a batch.
 _read_footage = lru_cache(maxsize=1)(read_footage)
@@ -57,6 +60,11 @@ class Order:
         """The task's chunk with its context."""
         return self.recognisable().around(self.frames)
 
+    def pictured_chunk(self) -> Footage:
+        if not (chunk := self.chunk()).pictured:
+            raise ClipRejected("it has only a pose file, and its video is needed too: give `video`")
+        return chunk
+
     @property
     def frames(self) -> range:
         """The chunk's own frames."""
@@ -71,12 +79,15 @@ class Order:
         )
 
     def store_features(
-        self, features: Iterable[LocalFeatures], channels: Mapping[str, int] | None
+        self,
+        features: Iterable[LocalFeatures],
+        channels: Mapping[str, int] | None,
+        schema: pa.Schema = DESCRIPTORS,
     ) -> None:
         """Those of the context are left to the chunks next to this one."""
         own = self.share
         kept = (f.take((f.frame >= own.start) & (f.frame < own.stop)) for f in features)
-        write_features(self.output, kept, self.footage().extent, channels)
+        write_features(self.output, kept, self.footage().extent, channels, schema)
 
     def settings_for(self, function: Callable) -> list[Settings]:
         """The rule's sections as `function` takes them, each network pinned to its weights."""
@@ -84,10 +95,15 @@ class Order:
         sections = [values | pinned.get(name, {}) for name, values in self.params.settings.items()]
         return settings_for(function, sections)
 
-    def open_features(self, path: Path) -> FeatureFile:
-        """With their mirrored twins, if the encoding asks for those and the kind can give them."""
-        mirror = self.params.mirror and import_module(self.params.mirror).mirror
-        return FeatureFile(path, mirror, self.params.view and import_module(self.params.view).view)
+    def open_features(self, path: Path, reading: Mapping[str, Any] | None = None) -> FeatureFile:
+        """As the encoding takes them. `reading` is the rule's own, unless it is given."""
+        mirror, view, every = map((reading or self.params.reading).get, ("mirror", "view", "every"))
+        return FeatureFile(
+            path,
+            mirror and import_module(mirror).mirror,
+            view and import_module(view).view,
+            every or 1,
+        )
 
     def by_clip(self, *inputs: Iterable[Path]) -> dict[str, dict[str, list[Path]]]:
         """Files under clips/, by the clip's folder and then by their own name."""

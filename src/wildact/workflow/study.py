@@ -20,16 +20,20 @@ from wildact.annotations.ethogram import pooling_notes, scorers_of
 from wildact.annotations.matching import match_recordings
 from wildact.annotations.observation import Observation
 from wildact.annotations.reading import read_observations
+from wildact.annotations.subjects import assign_subjects
 from wildact.core.clip import ANNOTATED, Clip, Glance, Layout, Source
 from wildact.core.errors import WildactError
 from wildact.dataset import ucf_sports
 from wildact.dataset.doubts import doubts
 from wildact.dataset.ids import folder_name
+from wildact.dataset.leakage import some
+from wildact.dataset.media import is_pose
 from wildact.dataset.packing import packed_alike, packings_of
 from wildact.dataset.reading import Dataset, as_dataset, check_trainable, read_clips
 from wildact.demo import script
 from wildact.model.file import read_model
-from wildact.model.recipe import Recipe, check_experiments, resolve
+from wildact.model.kinds import FEATURES
+from wildact.model.recipe import Material, Recipe, check_experiments, resolve
 from wildact.model.spans import FINAL
 from wildact.settings.config import Config, suggestion
 from wildact.settings.defaults import defaults
@@ -40,6 +44,7 @@ from wildact.workflow.folder import PRIVATE
 DEMO = "demo"
 # A codebook learns from this many chunks, or from one for every ten of its entries.
 _CODEBOOK_CHUNKS = 400
+_POSED_MONO = Material(poses=True)
 
 
 class Study:
@@ -115,6 +120,9 @@ class Study:
             observations, {c.id: c.source.video for c in clips}, length, notes
         )
         scorers_of(each for own in observed.values() for each in own)
+        # Which clips are labelled, and so whether poses are used, is not settled until this is.
+        posed = self.posed if self.model else all(c.pose for c in clips if c.id in observed)
+        observed = assign_subjects(observed, clips, lambda c: self._tracks(c, posed), notes)
         notes += pooling_notes(observed)
         return observed
 
@@ -194,19 +202,35 @@ class Study:
             for name, experiment in self.config.experiments.items()
             if not experiment.on_request
             and (experiment.bouts or not self.finds_bouts or name not in defaults()["experiments"])
-            and (self.stereo or not resolve(self.config, name, stereo=False).stereo)
+            and (self.stereo or not resolve(self.config, name, _POSED_MONO).stereo)
+            and any(
+                self.material.gives(FEATURES.get(f))
+                for f in experiment.features + experiment.optional_features
+            )
         ]
         return [self.recipe(name) for name in dict.fromkeys(self.config.run or fitting)]
 
     @cached_property
     def views(self) -> Counter[bool | None]:
-        """Stereo, mono and unreadable clips. Only labelled ones count, as only they train."""
-        labelled = [name for name, clip in self.clips.items() if clip.label is not None]
-        return Counter(self.glance(name).stereo for name in labelled or self.clips)
+        """Stereo, mono and unreadable clips."""
+        return Counter(self.glance(folder_name(clip.id)).stereo for clip in self._deciding)
 
     @property
     def stereo(self) -> bool:
         return self.views[True] > 0 and not self.views[False]
+
+    @cached_property
+    def material(self) -> Material:
+        clips = self._deciding
+        pictures = not (self.posed and any(is_pose(clip.source.video) for clip in clips))
+        return Material(self.stereo, pictures, self.posed)
+
+    @cached_property
+    def posed(self) -> bool:
+        """Whether the subjects come from pose files."""
+        if self.model:
+            return Recipe.from_dict(self.model.recipe).posed
+        return all(clip.pose for clip in self._deciding)
 
     @cached_property
     def true_boxes(self) -> Tracked | None:
@@ -232,6 +256,9 @@ class Study:
             lengths.append((end - start) * rate / (self.clips[name].source.fps or rate))
         return round(median(lengths), 2)
 
+    def track_names(self, name: str) -> list[str]:
+        return self._tracks(self.clip(name), self.posed) or []
+
     def notes(self, names: Collection[str]) -> list[str]:
         """What the user should know about the data set, and about these of its clips."""
         notes = list(self.dataset.notes)
@@ -241,6 +268,15 @@ class Study:
                 f"{self.views[True]} labelled clips are stereo and {self.views[False]} are mono, "
                 "so only the left view is used."
             )
+        if trains and not self.posed and any(clip.pose for clip in self._deciding):
+            lacking = some(clip.id for clip in self._deciding if not clip.pose)
+            notes.append(f"No poses are used, because these labelled clips have none: {lacking}.")
+        if (
+            trains
+            and not self.material.pictures
+            and not all(is_pose(c.source.video) for c in self._deciding)
+        ):
+            notes.append("Only the poses are used, because some labelled clips have no video.")
         glances = {self.clips[name]: self.glance(name) for name in names}
         return notes + doubts(glances, self.catalogue.away, self.settings["working"]["fps"])
 
@@ -263,8 +299,21 @@ class Study:
         notes: list[str] = []
         return read_clips(paths, self.config.layout, notes), notes
 
+    @cached_property
+    def _deciding(self) -> list[Clip]:
+        """Only labelled clips decide what is used, as only they train."""
+        clips = list(self.clips.values())
+        return [clip for clip in clips if clip.label is not None] or clips
+
     def _rate(self, source: Source, glance: Glance) -> float:
         return glance.rate or source.fps or self.settings["working"]["fps"]
+
+    def _tracks(self, clip: Clip, posed: bool) -> list[str] | None:
+        """None if its pose file is unreadable. For a model that pools subjects, there are none."""
+        if not (posed and clip.pose) or (self.model and not self.model.tells_subjects_apart):
+            return []
+        glance = self.catalogue.glance(Source(clip.pose))
+        return None if glance.stereo is None else list(glance.tracks)
 
     def _source(self, name: str) -> Tracked:
         source = self.clip(name).source
@@ -289,7 +338,7 @@ class Study:
             if name != recipe.name:
                 raise WildactError(f"the model is of the experiment '{recipe.name}', not '{name}'")
         else:
-            recipe = resolve(self.config, name, self.stereo, self.finds_bouts)
+            recipe = resolve(self.config, name, self.material, self.finds_bouts)
         if recipe.stereo and not (self.model or self.stereo):
             raise WildactError(
                 f"'{name}' needs stereo clips, but {self.views[False]} of {self.views.total()} "

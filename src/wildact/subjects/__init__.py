@@ -1,0 +1,1 @@
+"""What lives in the picture of a fixed camera: found, followed and stored."""
