@@ -1,4 +1,4 @@
-"""Time the three things that are written here although scikit-learn has them."""
+"""Time the things that are written here although scikit-learn has them."""
 
 import time
 import warnings
@@ -6,12 +6,14 @@ from collections.abc import Callable
 
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import StratifiedGroupKFold
 
 from wildact.classifiers.folds import assign_folds
 from wildact.encoding.fisher import Fisher
 from wildact.encoding.kmeans import kmeans
+from wildact.timeline.trees import LEVELS, Forest
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -26,7 +28,15 @@ def main() -> None:
     points = rng.normal(size=(100_000, 40)).astype(np.float32)
     labels, groups = rng.integers(20, size=10_000), np.arange(10_000)
     mixture = GaussianMixture(64, covariance_type="diag", max_iter=12, tol=0, random_state=0)
+    levels = rng.integers(LEVELS, size=(600, 15_000), dtype=np.uint8)
+    present = rng.integers(2 * LEVELS, size=(15_000, 7)) < levels[:7].T
+    boosting = HistGradientBoostingClassifier(max_iter=60, max_leaf_nodes=12, early_stopping=False)
+    Forest.fit(levels, present, np.ones(15_000), 1, 0)  # compiles
     pairs = {
+        "trees for 7 behaviours, 400 against 60 each": (
+            lambda: Forest.fit(levels, present, np.ones(15_000), 400, 0),
+            lambda: [boosting.fit(levels.T, own) for own in present.T],
+        ),
         "k-means, 4,000 words": (
             lambda: kmeans(points, 4000, 8, rng),
             lambda: KMeans(4000, init="random", n_init=1, max_iter=8, tol=0).fit(points),

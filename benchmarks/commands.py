@@ -56,7 +56,8 @@ def rows_of(sheet: Path, every: int = 1) -> list[dict[str, Any]]:
         seen[clip.label, clip.split] = number = seen.get((clip.label, clip.split), -1) + 1
         if number % every == 0:
             about = {"clip": clip.id, "label": clip.label, "split": clip.split, "group": clip.group}
-            rows.append(about | vars(clip.source))
+            crop = clip.source.crop and " ".join(map(str, clip.source.crop))
+            rows.append(about | vars(clip.source) | {"crop": crop})
     return rows
 
 

@@ -27,10 +27,17 @@ from wildact.workflow.timings import Ledger
 LOOP_SIZE, LOOP_FPS = (64, 48), 5
 
 
-def annotated(data: Path, work: Path) -> None:
+def annotated(data: Path, work: Path, seeds: list[int], cores: int | None) -> None:
     results = work / "annotated"
     shutil.rmtree(results, ignore_errors=True)
-    command = ["train", data / "recordings.csv", "--out", results, "--annotations"]
+    command = [
+        "train",
+        data / "recordings.csv",
+        "--out",
+        results,
+        *["--cores", cores] * bool(cores),
+    ]
+    command.append("--annotations")
     print("train:", wildact(*command, data / "bouts.csv", cwd=work))
     print_stages(results)
     made = results / "experiments/recommended"
@@ -46,6 +53,12 @@ def annotated(data: Path, work: Path) -> None:
         row["label"] = other["label"]
     corrected = write_sheet(work / "corrected.csv", rows)
     print("after changing every tenth bout:", wildact(*command, corrected, cwd=work), flush=True)
+    for seed in seeds:
+        wildact(*command, data / "bouts.csv", "--configfile", configfile(work, seed=seed), cwd=work)
+        print(
+            f"seed {seed}:",
+            score_in_words(read_artifact(made / "metrics.parquet")[0], "held-out clip"),
+        )
 
 
 def loop_model(work: Path) -> None:
@@ -105,10 +118,12 @@ def main() -> None:
     parser.add_argument(
         "--hours", type=float, nargs="+", help="of the looped recording, such as 1 24"
     )
+    parser.add_argument("--seeds", type=int, nargs="+", default=[], help="to score besides 0")
+    parser.add_argument("--cores", type=int)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     if options.set:
-        annotated(options.set.resolve(), options.work.resolve())
+        annotated(options.set.resolve(), options.work.resolve(), options.seeds, options.cores)
     if options.hours:
         long_recording(options.work.resolve(), options.hours)
 
