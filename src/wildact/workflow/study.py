@@ -43,7 +43,7 @@ from wildact.workflow.folder import PRIVATE
 
 DEMO = "demo"
 # A codebook learns from this many chunks, or from one for every ten of its entries.
-_CODEBOOK_CHUNKS = 400
+_CODEBOOK_CHUNKS = 1000
 _POSED_MONO = Material(poses=True)
 
 
