@@ -207,6 +207,8 @@ motion3d:
   angles: spherical
   # `keep` leaves the camera's motion in, as the paper does. Use it if the camera is on the actor.
   camera_motion: remove
+  # Anything slower, in pictures a second, is noise, which normalising would scale to unit length.
+  min_speed: 0.02
 
 # Dense HOG3D. A cuboid has 4 x 4 x 3 cells. Sizes are at the working size and rate.
 hog3d:
@@ -236,8 +238,16 @@ objectness:
   key_fps: 5
   # The best boxes kept in each of those frames: more is a lower objectness threshold.
   boxes: 60
+  # No two of those overlap by more than this IoU. Lower it to spread them over the picture.
+  box_overlap: 0.7
+  # Objectness is multiplied by this power of a box's area. Raise it if the boxes are mere parts.
+  size_power: 0
   # The share of a clip's boxes within mean shift's bandwidth. Lower gives more clusters.
   bandwidth_quantile: 0.01
+  # How closely a region keeps to its cluster's colour, against the objectness of its boxes.
+  colour_weight: 0.8
+  # No two regions overlap by more than this mean IoU.
+  region_overlap: 0.75
   # Prefer boxes around what moves. The paper does not.
   motion: true
   # Prefer upright boxes near the middle. Turn it off for fixed cameras or for animals.
@@ -462,6 +472,9 @@ classifiers:
     # How much a candidate's own actor score, from 0 to 1, adds to it. The margin is 1.
     # Raise it if the evidence strays from the actor; 0 leaves the choice to the labels alone.
     prior_weight: 0.3
+    # typical: begin with the region of each clip that is most like its class's. neutral: begin with
+    # no weight on regions, so that only the likeness makes them alike.
+    start: typical
     # For choosing the similarity and calibrating probabilities; 0 does neither.
     folds: 3
     # Classes up to this many clips use dual decomposition, whose tables grow with the square.

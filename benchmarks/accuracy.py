@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import yaml
 from commands import configfile, rows_of, wildact, write_sheet
 
 from wildact.evaluation.metrics import estimates
@@ -30,6 +31,18 @@ def score_line(metrics: Path) -> str:
     return " | ".join([*cells, f"{found['clips_left_out', None].value:.0f}"])
 
 
+def metrics_of(
+    experiments: list[str], work: Path, cores: str, preset: str | None, **settings: object
+) -> list[Path]:
+    """Run them, and give each one's scores' file."""
+    work.mkdir(parents=True, exist_ok=True)
+    files = [f"presets/{preset}.yaml"] if preset else []
+    files.append(configfile(work, **settings).name)
+    targets = [f"results/experiments/{name}/metrics.parquet" for name in experiments]
+    wildact("run", *targets, "--cores", cores, "--configfile", *files, cwd=work)
+    return [work / target for target in targets]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sheet", type=Path, help="with boxes.csv beside it")
@@ -39,6 +52,7 @@ def main() -> None:
     parser.add_argument("--preset", help="hadfield2014 or shapovalova2012")
     parser.add_argument("--every", type=int, default=1, help="take every n-th clip of each class")
     parser.add_argument("--cores", default="all")
+    parser.add_argument("--set", type=yaml.safe_load, default={}, help="such as '{folds: 3}'")
     options = parser.parse_args()
     sheet = options.sheet.resolve()
     options.work.mkdir(parents=True, exist_ok=True)
@@ -49,13 +63,11 @@ def main() -> None:
 
     print(f"| experiment | seed | {' | '.join(COLUMNS)} | left out |")
     for seed in options.seeds:
-        settings = {"dataset": sheet, "boxes": boxes, "seed": seed}
-        files = [f"presets/{options.preset}.yaml"] if options.preset else []
-        files.append(configfile(options.work, **settings).name)
-        targets = [f"results/experiments/{name}/metrics.parquet" for name in options.experiments]
-        wildact("run", *targets, "--cores", options.cores, "--configfile", *files, cwd=options.work)
-        for name, target in zip(options.experiments, targets, strict=True):
-            print(f"| `{name}` | {seed} | {score_line(options.work / target)} |", flush=True)
+        settings = {"dataset": sheet, "boxes": boxes, "seed": seed} | options.set
+        names = options.experiments
+        found = metrics_of(names, options.work, options.cores, options.preset, **settings)
+        for name, metrics in zip(names, found, strict=True):
+            print(f"| `{name}` | {seed} | {score_line(metrics)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ run:
   - motion3d_pca
 calibration: {method: paper, repetitions: 100, match_frames: 20}
 interest_points: {detector: harris3.5d, per_frame: 20}
-motion3d: {camera_motion: keep}
+# Two departures. `keep` and 0 follow the text, and describe mostly the camera's motion and noise.
+motion3d: {camera_motion: remove, min_speed: 0.02}
 encodings:
   motion_words: {size: 40000, dimensions: null, whiten: true, position: 0, root: false, mirror: false}
 classifiers:

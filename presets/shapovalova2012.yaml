@@ -13,7 +13,17 @@ hog3d:
   stabilise: false
   still_weight: 1
   sample_share: null
-objectness: {motion: false, framing: false}
+# Appearance alone ranks the actor poorly, so the threshold is low and the regions are many and varied.
+objectness:
+  motion: false
+  framing: false
+  regions: 100
+  boxes: 150
+  box_overlap: 0.55
+  size_power: 0.5
+  bandwidth_quantile: 0.003
+  colour_weight: 2
+  region_overlap: 0.55
 encodings:
   hog3d_words:
     size: 4000
@@ -25,5 +35,5 @@ encodings:
     mirror: false
 classifiers:
   global: {prior_weight: 0}
-  lsvm: {prior_weight: 0}
-  sclsvm: {prior_weight: 0}
+  lsvm: {prior_weight: 0, start: neutral}
+  sclsvm: {prior_weight: 0, start: neutral}

@@ -21,7 +21,7 @@ def field(seed):
 def describe(vectors, variant, angles="spherical", unit=1):
     ones = np.ones((9, 9), np.float32)
     motion = MotionMap(0, np.ascontiguousarray(vectors, np.float32), ones, ones * unit)
-    regions = gather([motion], np.array([4]), np.array([4]), 9)
+    regions = gather([motion], np.array([4]), np.array([4]), 9, 0)
     return descriptors(regions, VARIANTS[variant], angles)[0]
 
 
@@ -117,5 +117,14 @@ def test_the_mirrored_descriptor_is_that_of_the_mirrored_field(variant, angles):
 def test_a_region_that_crosses_the_edge_holds_only_what_is_inside():
     ones = np.ones((9, 9), np.float32)
     motion = MotionMap(0, np.ones((9, 9, 3), np.float32), ones, ones)
-    regions = gather([motion, replace(motion, unit=0 * ones)], np.array([0]), np.array([8]), 9)
+    regions = gather([motion, replace(motion, unit=0 * ones)], np.array([0]), np.array([8]), 9, 0)
     assert np.bincount(regions.subregion, minlength=9).tolist() == [0, 0, 0, 6, 4, 0, 9, 6, 0]
+
+
+def test_noise_below_the_floor_is_no_part_of_a_region():
+    ones = np.ones((9, 9), np.float32)
+    velocity = np.random.default_rng(0).normal(0, 0.003, (9, 9, 3)).astype(np.float32)
+    velocity[0, 0] = 0.5, 0, 0
+    motion = MotionMap(0, velocity, ones, ones)
+    regions = gather([motion], np.array([1, 7]), np.array([1, 7]), 3, 0.02)
+    assert regions.starts.tolist() == [0, 1, 1] and regions.vectors.tolist() == [[0.5, 0, 0]]

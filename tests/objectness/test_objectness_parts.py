@@ -7,7 +7,7 @@ from sklearn.cluster import MeanShift
 
 from wildact.core.regions import box_iou
 from wildact.regions.objectness import cues
-from wildact.regions.objectness.linking import COLOUR_COST, JUMP_COST, link, smooth
+from wildact.regions.objectness.linking import JUMP_COST, link, smooth
 from wildact.regions.objectness.mean_shift import estimate_bandwidth, find_modes
 from wildact.regions.objectness.scoring import Detections
 from wildact.regions.objectness.windows import Windows, distinct_best
@@ -130,14 +130,14 @@ def test_linking_finds_the_best_of_all_paths(seed):
         for n in (3, 4, 2, 4)
     ]
     modes = rng.random((3, 3))
-    for mode, found, score in zip(modes, *link(frames, modes, 0.7), strict=True):
+    for mode, found, score in zip(modes, *link(frames, modes, 1.6), strict=True):
         paths = []
         for rows in product(*(range(len(frame.scores)) for frame in frames)):
             picks = [
                 (f.boxes[r], f.scores[r], f.colours[r]) for f, r in zip(frames, rows, strict=True)
             ]
             boxes, scores, colours = map(np.array, zip(*picks, strict=True))
-            cost = COLOUR_COST * np.sum((colours - mode) ** 2) / 0.7**2
+            cost = 1.6 * np.sum((colours - mode) ** 2)
             cost += JUMP_COST * np.sum(1 - box_iou(boxes[1:], boxes[:-1]))
             paths.append((scores.sum() - cost, boxes, scores.mean()))
         _, boxes, mean_score = max(paths, key=lambda path: path[0])

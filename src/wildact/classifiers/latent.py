@@ -87,6 +87,7 @@ def fit(
         settings.largest_decomposed,
         settings.tolerance,
         settings.iterations,
+        settings.start,
     )
     folds = assign_folds(labels, groups, max(settings.folds, 1), seed)
     search = search_similarity(bags, labels, folds, settings.similarity, hyper)

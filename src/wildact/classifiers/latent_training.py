@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ class Hyperparameters:
     largest_decomposed: int
     tolerance: float
     iterations: int
+    start: Literal["typical", "neutral"] = "typical"
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Trainer:
         self._span = _Span(stacked.whole)
         self._bags = replace(stacked, whole=self._span.coordinates)
         self._cliques = cliques_of(self._bags, self._labels, hyper.largest_decomposed)
-        self._start = _initial_weights(self._cliques)
+        self._start = _initial_weights(self._cliques, hyper.start == "neutral")
 
     def c2_for(self, similarity: float) -> float:
         """The C₂ at which a clip's mean likeness to its class weighs `similarity` margins."""
@@ -66,8 +68,16 @@ class Trainer:
         return Trained(model, risk.regions.choice[np.argsort(self._order)], costs, solution)
 
 
-def _initial_weights(cliques: Sequence[Clique]) -> NDArray[np.float64]:
-    """The nearest-mean classifier, on the region of each clip that is most typical of its class.
+def _initial_weights(cliques: Sequence[Clique], neutral: bool) -> NDArray[np.float64]:
+    """The nearest-mean classifier: on whole clips if `neutral`, else on typical regions too."""
+    wholes = np.array([clique.bags.whole.mean(axis=0) for clique in cliques], np.float64)
+    blank = np.zeros((len(cliques), cliques[0].bags.regions.shape[1]))
+    means = np.hstack([wholes, blank if neutral else _typical_regions(cliques)])
+    return (means - means.mean(axis=0)).ravel() / _spread(means)
+
+
+def _typical_regions(cliques: Sequence[Clique]) -> NDArray[np.float32]:
+    """(C, E): for each class, the mean of each clip's region that is most typical of it.
 
     A clip takes no part in judging its own regions: it would vouch for its background.
     """
@@ -80,9 +90,8 @@ def _initial_weights(cliques: Sequence[Clique]) -> NDArray[np.float64]:
         directions = fellows - np.delete(class_means, label, axis=0).mean(axis=0)
         typical = np.stack([bags.candidates(clip) @ row for clip, row in enumerate(directions)])
         choice = (typical / _spread(class_means) + bags.bonus).argmax(axis=1)
-        means.append(np.r_[bags.whole.mean(axis=0), dense(bags.chosen(choice)).mean(axis=0)])
-    stacked = np.array(means, np.float64)
-    return (stacked - stacked.mean(axis=0)).ravel() / _spread(stacked)
+        means.append(dense(bags.chosen(choice)).mean(axis=0))
+    return np.stack(means)
 
 
 def _spread(means: NDArray) -> float:

@@ -35,6 +35,8 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
         cross-validates C2·(class size − 1)/C1 over `similarities`, in `cv` folds.
     contrast : the penalty on likeness to other classes' regions. At 1, a region's mean likeness
         to other classes costs as much as that to its own class earns.
+    start : "typical" begins with each sample's region that is most like its class's, and
+        "neutral" with no weight on regions.
     largest_decomposed : classes with more samples use coordinate ascent alone.
     normalise : scale `whole` and each region to unit length, which the method assumes.
     tol, max_iter : NRBM stops at a gap of tol·‖w‖², or after that many iterations.
@@ -57,6 +59,7 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
         similarities: Sequence[float] = (0.01, 0.1, 1.0),
         cv: int = 3,
         contrast: float = 0.0,
+        start: Literal["typical", "neutral"] = "typical",
         largest_decomposed: int = 100,
         normalise: bool = True,
         tol: float = 0.01,
@@ -68,6 +71,7 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
         self.similarities = similarities
         self.cv = cv
         self.contrast = contrast
+        self.start = start
         self.largest_decomposed = largest_decomposed
         self.normalise = normalise
         self.tol = tol
@@ -134,8 +138,10 @@ class SCLSVM(ClassifierMixin, BaseEstimator):
             raise ValueError(f'C2 must be "auto" or a number of at least 0, not {self.C2!r}')
         if not len(self.similarities) or min(self.similarities) < 0:
             raise ValueError(f"similarities must be numbers of at least 0: {self.similarities!r}")
+        if self.start not in ("typical", "neutral"):
+            raise ValueError(f'start must be "typical" or "neutral", not {self.start!r}')
         return Hyperparameters(
-            self.C1, self.contrast, self.largest_decomposed, self.tol, self.max_iter
+            self.C1, self.contrast, self.largest_decomposed, self.tol, self.max_iter, self.start
         )
 
     def _bags(self, X: Iterable[Any], widths: tuple[int, int] | None = None) -> list[Bag]:

@@ -74,11 +74,25 @@ def read_model(path: Path | str) -> Model:
         raise WildactError(f"{path} is damaged, or is not a wildact model") from error
 
 
+_UNPINNED = {"revision": None, "digest": None, "rescale": False}
+_IMPLIED_BY_FORMAT_1: dict[str, dict[str, Any]] = {
+    "network": _UNPINNED,
+    "people": _UNPINNED,
+    "motion3d": {"min_speed": 0},
+    "objectness": {
+        "box_overlap": 0.7,
+        "size_power": 0,
+        "colour_weight": 0.8,
+        "region_overlap": 0.75,
+    },
+}
+
+
 def _from_format_1(model: Model) -> None:
-    """It took a clip in one piece, its `position` covered time, and pixels ran from 0 to 1."""
+    """It took a clip in one piece, its `position` covered time, and it lacked some settings."""
     model.settings["chunk_seconds"] = None
-    for section in model.settings.keys() & {"network", "people"}:
-        model.settings[section] |= {"revision": None, "digest": None, "rescale": False}
+    for section in model.settings.keys() & _IMPLIED_BY_FORMAT_1:
+        model.settings[section] |= _IMPLIED_BY_FORMAT_1[section]
     fitted = [codebook["fitted"] for codebook in model.codebooks.values()]
     for settings in (*model.settings["encodings"].values(), *(each["settings"] for each in fitted)):
         settings |= {"clip_time": settings["position"], "bin_seconds": None, "trend": 0, "every": 1}

@@ -47,6 +47,7 @@ class Motion3dSettings(Settings):
     seconds: float = Field(ge=0, le=4)
     angles: Literal["spherical", "equal_area", "printed"]
     camera_motion: Literal["remove", "keep"]
+    min_speed: float = Field(ge=0)
 
 
 class Hog3dSettings(Settings):
@@ -65,7 +66,11 @@ class ObjectnessSettings(Settings):
     regions: int = Field(ge=1, le=500)
     key_fps: float = Field(gt=0, le=1000)
     boxes: int = Field(ge=1, le=256)  # linking keeps their indices as bytes
+    box_overlap: float = Field(gt=0, le=1)
+    size_power: float
     bandwidth_quantile: float = Field(gt=0, lt=1)
+    colour_weight: float = Field(ge=0)
+    region_overlap: float = Field(gt=0, le=1)
     motion: bool
     framing: bool
 

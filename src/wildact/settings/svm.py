@@ -33,6 +33,7 @@ class LatentSettings(Settings):
     similarity: tuple[NonNegativeFloat, ...] = Field(min_length=1)
     contrast: float = Field(ge=0)
     prior_weight: float = Field(ge=0)
+    start: Literal["typical", "neutral"] = "typical"
     folds: int = Field(ge=0)
     largest_decomposed: int = Field(ge=0)
     tolerance: float = Field(gt=0)

@@ -17,7 +17,7 @@ _SAMPLES = 7
 
 @dataclass(frozen=True, eq=False)
 class RegionVectors:
-    """The M non-zero vectors of N regions. Region n has rows starts[n] to starts[n + 1].
+    """The M moving vectors of N regions. Region n has rows starts[n] to starts[n + 1].
 
     vectors: (M, 3). subregion: (M,), from 0 to 8 in reading order.
     unit: (N,), what turns a region's sum of speeds into a mean speed in the rig's unit.
@@ -30,9 +30,12 @@ class RegionVectors:
 
 
 def gather(
-    maps: Sequence[MotionMap], rows: NDArray, columns: NDArray, side: float
+    maps: Sequence[MotionMap], rows: NDArray, columns: NDArray, side: float, floor: float
 ) -> RegionVectors:
-    """Square regions of `side` cells round the given cells, through all of `maps`."""
+    """Square regions of `side` cells round the given cells, through all of `maps`.
+
+    Only vectors that are faster than `floor` count.
+    """
     count = min(max(round(side / GRID), 1), _SAMPLES)
     places = (np.arange(GRID * count) + 0.5) / (GRID * count) - 0.5
     offsets = np.rint(places * side).astype(np.intp)
@@ -41,7 +44,7 @@ def gather(
     subregion = np.empty(len(vectors), np.uint8)
     starts, unit = np.zeros(len(rows) + 1, np.intp), np.zeros(len(rows), np.float32)
     velocity, units = np.stack([m.velocity for m in maps]), np.stack([m.unit for m in maps])
-    _gather(velocity, units, rows, columns, offsets, vectors, subregion, starts, unit)
+    _gather(velocity, units, rows, columns, offsets, floor, vectors, subregion, starts, unit)
     return RegionVectors(vectors[: starts[-1]], subregion[: starts[-1]], starts, unit / samples)
 
 
@@ -52,6 +55,7 @@ def _gather(
     rows: NDArray,
     columns: NDArray,
     offsets: NDArray,
+    floor: float,
     vectors: NDArray,
     subregion: NDArray,
     starts: NDArray,
@@ -71,7 +75,7 @@ def _gather(
                         continue
                     u, v, w = velocity[t, y, x, 0], velocity[t, y, x, 1], velocity[t, y, x, 2]
                     speed = np.sqrt(u * u + v * v + w * w)
-                    if speed > 0:
+                    if speed > floor:
                         vectors[m, 0], vectors[m, 1], vectors[m, 2] = u, v, w
                         subregion[m] = GRID * part[i] + part[j]
                         total += speed

@@ -47,9 +47,10 @@ def describe_maps(
     """One descriptor for each point whose region holds any motion."""
     lookup = PointsByFrame(points)
     reach = round(max(settings.seconds * fps - 1, 0) / 2)
+    side = settings.size * picture_size(grid)
     for window, at in windows(maps, reach, reach):
         if found := lookup.get(window[at].frame):
-            regions = gather(window, *found.cells(grid), settings.size * picture_size(grid))
+            regions = gather(window, *found.cells(grid), side, settings.min_speed)
             frame = np.full(len(found.x), found.frame, np.int32)
             vector = descriptors(regions, variant, settings.angles)
             yield LocalFeatures(frame, found.x, found.y, vector).take(np.diff(regions.starts) > 0)

@@ -10,27 +10,27 @@ from wildact.core.regions import box_iou
 from wildact.regions.objectness.mean_shift import squared_distances
 from wildact.regions.objectness.scoring import Detections
 
-# Against objectness: the cost of a colour one bandwidth off, and of a jump to a disjoint box.
-COLOUR_COST = 0.8
+# Against objectness: the cost of a jump to a disjoint box.
 JUMP_COST = 3.0
 _NEIGHBOUR_SHARE = 0.25
 
 
 def link(
-    frames: Sequence[Detections], modes: NDArray, bandwidth: float
+    frames: Sequence[Detections], modes: NDArray, colour_cost: float
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """For each mode, the best path through the frames' boxes, by Viterbi's algorithm.
 
+    `colour_cost` is that of a unit of squared distance from the mode.
     Returns (K, T, 4) smoothed boxes and the (K,) mean objectness along each path.
     """
-    total = _fit(frames[0], modes, bandwidth)
+    total = _fit(frames[0], modes, colour_cost)
     sources = []
     for earlier, frame in pairwise(frames):
         overlap = box_iou(frame.boxes[:, None], earlier.boxes)
         options = total[:, None, :] + JUMP_COST * overlap
         source = options.argmax(axis=2)
         total = np.take_along_axis(options, source[..., None], axis=2)[..., 0]
-        total += _fit(frame, modes, bandwidth) - total.max(axis=1, keepdims=True)
+        total += _fit(frame, modes, colour_cost) - total.max(axis=1, keepdims=True)
         sources.append(source.astype(np.uint8))
 
     path = [total.argmax(axis=1)]
@@ -41,10 +41,10 @@ def link(
     return smooth(boxes), np.mean([frame.scores[rows] for frame, rows in chosen], axis=0)
 
 
-def _fit(frame: Detections, modes: NDArray, bandwidth: float) -> NDArray[np.float32]:
+def _fit(frame: Detections, modes: NDArray, colour_cost: float) -> NDArray[np.float32]:
     """(K, M): how well each box would serve each mode."""
     distances = squared_distances(modes, frame.colours.astype(np.float32))
-    return frame.scores - COLOUR_COST * distances / bandwidth**2
+    return frame.scores - colour_cost * distances
 
 
 def smooth(boxes: NDArray) -> NDArray:

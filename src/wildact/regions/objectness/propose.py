@@ -26,7 +26,6 @@ from wildact.video.viewport import viewport
 _AREA_SHARE = 0.16
 _MOST_CLUSTERED = 1000
 _MODES_PER_REGION = 3
-_MOST_OVERLAP = 0.75
 # A region's prior is this root of its objectness over the best region's.
 _PRIOR_ROOT = 2
 
@@ -52,8 +51,8 @@ def cluster(
     colours = _sample_colours(detections)
     bandwidth = estimate_bandwidth(colours, settings.bandwidth_quantile)
     modes = find_modes(colours, bandwidth)[: _MODES_PER_REGION * settings.regions]
-    boxes, scores = link(detections, modes, bandwidth)
-    kept = _distinct(boxes, scores, settings.regions)
+    boxes, scores = link(detections, modes, settings.colour_weight / bandwidth**2)
+    kept = _distinct(boxes, scores, settings.regions, settings.region_overlap)
     return boxes[kept], np.exp((scores[kept] - scores.max()) / _PRIOR_ROOT)
 
 
@@ -80,11 +79,11 @@ def _sample_colours(detections: Sequence[Detections]) -> NDArray[np.float32]:
     return colours[np.sort(rows)].astype(np.float32)
 
 
-def _distinct(boxes: NDArray, scores: NDArray, count: int) -> list[int]:
+def _distinct(boxes: NDArray, scores: NDArray, count: int, overlap: float) -> list[int]:
     """The best `count` paths, leaving out each that mostly overlaps a better one."""
     kept: list[int] = []
     for index in np.argsort(-scores, kind="stable"):
-        if (box_iou(boxes[kept], boxes[index]).mean(axis=1) <= _MOST_OVERLAP).all():
+        if (box_iou(boxes[kept], boxes[index]).mean(axis=1) <= overlap).all():
             kept.append(index)
         if len(kept) == count:
             break

@@ -26,7 +26,6 @@ _LOG_AREA_SHARE = (-1.5, 2.0)
 _LOG_UPRIGHTNESS = (0.9, 0.9)
 _CENTRE = (0.5, 0.3)
 
-_MOST_OVERLAP = 0.7
 _RGB_BINS = 4
 
 
@@ -51,14 +50,14 @@ def detect(
     settings: ObjectnessSettings,
 ) -> Detections:
     """`residual` is the flow without the camera's part, where motion is a cue."""
-    scores = np.zeros(len(windows.whole.boxes), np.float32)
+    scores = np.float32(settings.size_power) * np.log(windows.whole.areas)
     for cue, power in _APPEARANCE:
         scores += power * _log_share(cue(picture, windows))
     if residual is not None:
         scores += _MOTION_POWER * _log_share(cues.motion(residual, windows))
     if settings.framing:
         scores += _log_framing(windows.whole.boxes, *picture.shape[:2])
-    rows = distinct_best(windows.whole.boxes, scores, settings.boxes, _MOST_OVERLAP)
+    rows = distinct_best(windows.whole.boxes, scores, settings.boxes, settings.box_overlap)
     best = windows.whole.take(rows)
     return Detections(best.boxes, scores[rows], _colours(picture, windows, best))
 
