@@ -36,4 +36,5 @@ encodings:
 classifiers:
   global: {prior_weight: 0}
   lsvm: {prior_weight: 0, start: neutral}
-  sclsvm: {prior_weight: 0, start: neutral}
+  # Held-out accuracy cannot tell these from weaker ones, which leave the regions less alike.
+  sclsvm: {prior_weight: 0, start: neutral, similarity: [0.3, 1, 3]}

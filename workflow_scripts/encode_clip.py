@@ -1,22 +1,13 @@
 """Sum one chunk's descriptors under a codebook, by time bin and by candidate region."""
 
-from functools import lru_cache
-from pathlib import Path
-
 from wildact.core.regions import Regions
 from wildact.encoding.bins import bin_edges
-from wildact.encoding.codebooks import Codebook, load_codebook
 from wildact.encoding.store import ENCODINGS, write_encodings
+from wildact.model.samples import read_codebook
 from wildact.storage.regions import read_regions
-from wildact.storage.state import read_state
 from wildact.workflow.order import Order
 
 REJECTED_AS = ENCODINGS
-
-
-@lru_cache(maxsize=1)
-def read_codebook(path: Path) -> Codebook:
-    return load_codebook(read_state(path)["fitted"])
 
 
 def run(order: Order) -> None:

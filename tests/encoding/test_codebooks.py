@@ -220,7 +220,7 @@ def test_the_features_shares_add_up_to_the_score(stored, tmp_path, method, mirro
     bins = list(binned(file, codebook, tmp_path / "bins.parquet").bins())
     vector = codebook.encode_span(bins, 0, 20).whole
     along = np.random.default_rng(0).normal(size=len(vector)) + 3 * vector
-    [(_, shares)] = codebook.shares([file], codebook.sum_span(bins, 0, 20), 0, 20, along)
+    [(_, shares)] = codebook.shares(file, codebook.sum_span(bins, 0, 20), 0, 20, along)
     assert shares.sum() == pytest.approx(along @ vector, rel=0.01)
 
 

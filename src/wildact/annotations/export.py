@@ -11,6 +11,7 @@ from pympi.Elan import Eaf, to_adocument
 
 from wildact.annotations.ethogram import Ethogram, read_ethograms
 from wildact.annotations.observation import CHECKED, PROPOSED
+from wildact.core.subjects import with_subject
 from wildact.dataset.ids import folder_name
 from wildact.storage.artifact import read_header
 from wildact.storage.sealed import SEAL, remove_sealed, write_sealed
@@ -118,7 +119,7 @@ def _elan(proposal: Proposal, labels: Sequence[str]) -> str:
     kind = mimetypes.guess_type(proposal.video)[0] or "video/*"
     document.add_linked_file(Path(proposal.video).as_uri(), mimetype=kind)
     for subject, own in proposal.found.apart().items():
-        tiers = {label: f"{label} ({subject})" if subject else label for label in labels}
+        tiers = {label: with_subject(label, subject) for label in labels}
         for tier in tiers.values():
             document.add_tier(tier, part=subject)
         for bout in own.rows():

@@ -16,7 +16,7 @@ class Finder:
     """`videos` has the file of each recording, by id. Several may be parts of one file."""
 
     def __init__(self, videos: Mapping[str, str]) -> None:
-        self._ids = {_plain(clip): clip for clip in videos}
+        self._ids = {plain(clip): clip for clip in videos}
         self._clips: dict[str, list[str]] = defaultdict(list)
         self._named: dict[str, set[str]] = defaultdict(set)
         for clip, video in videos.items():
@@ -26,16 +26,14 @@ class Finder:
     def find(self, observation: Observation) -> list[str]:
         """By a clip's id, by the video, or by the name of the observation or of its file."""
         clip, origin = observation.clip, observation.origin
-        if clip and _plain(clip) in self._ids:
-            return [self._ids[_plain(clip)]]
+        if clip and plain(clip) in self._ids:
+            return [self._ids[plain(clip)]]
         for name in filter(None, [*observation.videos, clip]):
             if found := self.by_file(name, origin):
                 return found
         # A video that is named and is not there must not give way to a look-alike.
         for name in observation.names if not any(map(is_video, observation.videos)) else ():
-            if found := self.by_file(name, origin) or [
-                *filter(None, [self._ids.get(_plain(name))])
-            ]:
+            if found := self.by_file(name, origin) or [*filter(None, [self._ids.get(plain(name))])]:
                 return found
         return []
 
@@ -52,14 +50,15 @@ class Finder:
         return self._clips[best[0]] if best else []
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """As names are compared."""
     return as_text(text).strip().casefold()
 
 
 def _parts(path: str) -> list[str]:
     """The stem, the ending, then the folders from the innermost outwards."""
     *folders, name = re.split(r"[/\\]", as_text(path).strip().rstrip("/\\"))
-    *folders, name = map(_plain, [*folders, video_stem(name) if is_pose(name) else name])
+    *folders, name = map(plain, [*folders, video_stem(name) if is_pose(name) else name])
     known = is_video(name) or name.endswith((".wav", ".tif", ".tiff"))
     stem, _, ending = name.rpartition(".") if known else (name, "", "")
     return [stem, ending, *reversed(folders)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from wildact.annotations.matching import plain
 from wildact.annotations.observation import Observation
 from wildact.core.clip import Clip
 from wildact.dataset.leakage import some
@@ -41,13 +42,13 @@ def assign_subjects(
     tracks = {
         clip.id: track_names(clip) for clip in clips if clip.id in kept and _named(kept[clip.id])
     }
-    spellings = {c: {_plain(name): name for name in names or ()} for c, names in tracks.items()}
+    spellings = {c: {plain(name): name for name in names or ()} for c, names in tracks.items()}
     unknown = {
         name
         for clip, names in tracks.items()
         if names is not None
         for name in _named(kept[clip])
-        if _plain(name) not in spellings[clip]
+        if plain(name) not in spellings[clip]
     }
     if unknown:
         notes.append(
@@ -60,12 +61,12 @@ def assign_subjects(
 
 def _names(clip: Clip) -> set[str]:
     """A cropped clip answers to its id, and to the cell in a column `subject`."""
-    cells = [cell for column, cell in clip.columns.items() if _plain(column) == "subject" and cell]
-    return set(map(_plain, [clip.id, *cells]))
+    cells = [cell for column, cell in clip.columns.items() if plain(column) == "subject" and cell]
+    return set(map(plain, [clip.id, *cells]))
 
 
 def _mentioned(observation: Observation) -> set[str]:
-    return set(map(_plain, [*observation.names, *_named([observation]), observation.clip or ""]))
+    return set(map(plain, [*observation.names, *_named([observation]), observation.clip or ""]))
 
 
 def _of_arena(
@@ -79,9 +80,9 @@ def _of_arena(
             continue
         if not _mentioned(each) & theirs or _mentioned(each) & ours:
             bouts = [
-                bout._replace(subject=None) if _plain(bout.subject or "") in ours else bout
+                bout._replace(subject=None) if plain(bout.subject or "") in ours else bout
                 for bout in each.bouts
-                if _plain(bout.subject or "") not in theirs
+                if plain(bout.subject or "") not in theirs
             ]
             kept.append(replace(each, bouts=bouts))
     return kept
@@ -92,9 +93,5 @@ def _named(observations: Sequence[Observation]) -> set[str]:
 
 
 def _renamed(observation: Observation, names: Mapping[str, str]) -> Observation:
-    bouts = [b._replace(subject=names.get(_plain(b.subject or ""))) for b in observation.bouts]
+    bouts = [b._replace(subject=names.get(plain(b.subject or ""))) for b in observation.bouts]
     return replace(observation, bouts=bouts)
-
-
-def _plain(name: str) -> str:
-    return name.strip().casefold()

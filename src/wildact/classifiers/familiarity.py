@@ -12,15 +12,18 @@ from wildact.classifiers.kernels import compare
 
 _MOST_EXAMPLES = 2000
 # Of training clips, this share lies within the limit of the other groups' clips.
-_FAMILIAR_SHARE = 0.95
+_FAMILIAR_SHARE = 0.9
 # Clips nearer than this share of the usual distance are twins, such as mirror images.
 _TWINS = 0.3
 # A value's spread among clips counts as at least this share of the usual spread.
 _LEAST_SPREAD = 0.5
 # With N clips the limit is in doubt, and is widened by this over N.
 _DOUBT = 3.0
-# At the limit, footage is as likely as not to be of any known class. This is how fast that changes.
-_STEEPNESS = 30
+# Takes of one scene can be nearly alike. So the limit is at least this root mean square difference,
+# in deviations of the local features.
+_LEAST_LIMIT = 0.12
+# At the limit, a label is as likely as not to be right. Its logit falls so fast within and beyond.
+_STEEP, _GENTLE = 30, 4
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,9 @@ class Familiarity:
         apart = np.sqrt(compare("rbf", examples, examples))
         related = (groups[:, None] == groups) | (apart < _TWINS * np.median(apart))
         nearest = np.where(related, apart.max(), apart).min(axis=1)
-        limit = np.quantile(nearest, _FAMILIAR_SHARE, method="higher")
-        limit = np.float32(max(limit * (1 + _DOUBT / len(examples)), 1e-3))
+        usual = np.quantile(nearest, _FAMILIAR_SHARE) * (1 + _DOUBT / len(examples))
+        least = _LEAST_LIMIT * np.linalg.norm(np.concatenate(list(scales.values())))
+        limit = np.float32(max(usual, least))
         return cls(
             {name: (s / limit).astype(np.float32) for name, s in scales.items()}, examples / limit
         )
@@ -61,6 +65,7 @@ class Familiarity:
         vectors = np.hstack([kinds[name] * scale for name, scale in self.scales.items()])
         return np.sqrt(compare("rbf", vectors, self.examples).min(axis=1))
 
-    def belief(self, distances: NDArray) -> NDArray:
-        """What a classifier's probability must be multiplied by. Few examples give no certainty."""
-        return expit(_STEEPNESS * (1 - distances)) * (1 - 1 / (len(self.examples) + 2) ** 1.5)
+    def ceiling(self, distances: NDArray) -> NDArray:
+        """The most that a probability can be at each distance. Few examples give no certainty."""
+        logits = np.where(distances > 1, _GENTLE, _STEEP) * (1 - distances)
+        return np.minimum(expit(logits), 1 - 1 / (len(self.examples) + 2) ** 1.5)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wildact.classifiers.bags import Bag, Bags
 from wildact.classifiers.folds import held_out_accuracy, held_out_scores
 from wildact.classifiers.latent_training import Hyperparameters, Trainer
-from wildact.classifiers.probability import fit_temperature, held_out_loss
+from wildact.classifiers.probability import expected_temperature, held_out_loss
 
 
 @dataclass(frozen=True)
@@ -47,4 +47,4 @@ def search_similarity(
     if not accuracies:
         return Search(grid[len(grid) // 2], 1.0, {})
     best = np.argmin([held_out_loss(table, labels) for table in scores])
-    return Search(grid[best], fit_temperature(scores[best], labels), accuracies)
+    return Search(grid[best], expected_temperature(scores[best], labels), accuracies)

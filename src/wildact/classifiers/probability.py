@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logsumexp
 
 # A label is likely to be wrong if a model that has not seen it is so sure of another.
 SUSPECT = 0.8
@@ -11,6 +12,10 @@ _DEFAULT_TEMPERATURE = 1.0
 _LOG_RANGE = (np.log(1e-2), np.log(1e2))
 _BISECTIONS = 14
 _ROUNDING = 1e-9
+# The best temperature is usually this share of the spread. Its logarithm strays by the second
+# number over the root of the rival classes' count, with the heavy tails of Student's t.
+_USUAL, _STRAYING, _DEGREES = 0.7, 0.7, 3
+_GRID = np.linspace(*_LOG_RANGE, 369)
 
 
 def softmax(scores: NDArray, temperature: float) -> NDArray[np.float64]:
@@ -29,26 +34,30 @@ def balanced_weights(labels: NDArray) -> NDArray[np.float64]:
 def fit_temperature(scores: NDArray, labels: NDArray) -> float:
     """The temperature that makes the labels of (N, C) held-out scores most likely.
 
-    -inf marks a class that a clip's fold could not train. As in Platt's scaling, a label
-    counts as (N + 1) / (N + 2) certain, so a few correct clips never give certainty.
+    -inf marks a class that a clip's fold could not train.
     """
-    scores, labels = _informative(scores, labels)
-    known = np.isfinite(scores)
-    finite = np.where(known, scores, 0)
-    average = finite.sum(axis=1) / known.sum(axis=1)
-    centred = known * (finite - average[:, None])
-    spread = np.sqrt(np.square(centred).sum() / max(known.sum(), 1))
-    if spread <= _ROUNDING * np.abs(finite).max(initial=0):
+    scores, weights, spread, target = _standardised(scores, labels)
+    if not spread:
         return _DEFAULT_TEMPERATURE
-    weights = balanced_weights(labels)
-    target = weights @ centred[np.arange(len(labels)), labels] * (1 - 2 / (len(labels) + 2))
+    finite = np.nan_to_num(scores, neginf=0)
     # At the optimum the expected score equals the labels' own; it falls as temperature rises.
     low, high = _LOG_RANGE
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        expected = weights @ (softmax(scores, spread * np.exp(middle)) * centred).sum(axis=1)
+        expected = weights @ (softmax(scores, np.exp(middle)) * finite).sum(axis=1)
         low, high = (middle, high) if expected > target else (low, middle)
     return float(spread * np.exp((low + high) / 2))
+
+
+def expected_temperature(scores: NDArray, labels: NDArray) -> float:
+    """The same, drawn toward the usual one as far as the held-out clips are too few to tell."""
+    scores, weights, spread, target = _standardised(scores, labels)
+    if not spread:
+        return _DEFAULT_TEMPERATURE
+    losses = [weights @ logsumexp(scores / t, axis=1) - target / t for t in np.exp(_GRID)]
+    strays = (_GRID - np.log(_USUAL)) * np.sqrt(scores.shape[1] - 1) / _STRAYING
+    costs = losses + (_DEGREES + 1) / 2 * np.log1p(strays**2 / _DEGREES)
+    return float(spread * np.exp(np.average(_GRID, weights=np.exp(costs.min() - costs))))
 
 
 def held_out_loss(scores: NDArray, labels: NDArray) -> float:
@@ -56,6 +65,23 @@ def held_out_loss(scores: NDArray, labels: NDArray) -> float:
     scores, labels = _informative(scores, labels)
     chances = softmax(scores, fit_temperature(scores, labels))[np.arange(len(labels)), labels]
     return float(-balanced_weights(labels) @ np.log(np.maximum(chances, 1e-12)))
+
+
+def _standardised(scores: NDArray, labels: NDArray) -> tuple[NDArray, NDArray, float, float]:
+    """Scores about each clip's mean, over their spread; weights; that spread; the labels' total.
+
+    As in Platt's scaling, a label counts as (N + 1) / (N + 2) certain, so a few correct clips
+    never give certainty. The spread is 0 if the scores tell nothing apart.
+    """
+    scores, labels = _informative(scores, labels)
+    known, weights = np.isfinite(scores), balanced_weights(labels)
+    finite = np.where(known, scores, 0)
+    centred = scores - (finite.sum(axis=1) / known.sum(axis=1))[:, None]
+    spread = float(np.sqrt(np.square(centred[known]).sum() / max(known.sum(), 1)))
+    if spread <= _ROUNDING * np.abs(finite).max(initial=0):
+        return centred, weights, 0, 0
+    total = weights @ centred[np.arange(len(labels)), labels] * (1 - 2 / (len(labels) + 2))
+    return centred / spread, weights, spread, total / spread
 
 
 def _informative(scores: NDArray, labels: NDArray) -> tuple[NDArray, NDArray]:

@@ -67,7 +67,8 @@ class Svm:
 
     def state(self) -> State:
         terms = {name: vars(term) for name, term in self.terms.items()}
-        return vars(self) | {"terms": terms, "suspects": []}
+        kept = {name: value for name, value in vars(self).items() if name != "suspects"}
+        return kept | {"terms": terms}
 
     def scores(self, samples: Sequence[Sample]) -> NDArray[np.float64]:
         """(N, C); above 0 on a class's own side of its boundary."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from wildact.classifiers.folds import assign_folds, held_out_accuracy, held_out_scores
 from wildact.classifiers.kernels import Vectors, compare, gram, has_features, kernel_for
 from wildact.classifiers.machines import MACHINES, squares_machine
-from wildact.classifiers.probability import SUSPECT, fit_temperature, held_out_loss, softmax
+from wildact.classifiers.probability import SUSPECT, expected_temperature, held_out_loss, softmax
 from wildact.settings.svm import SvmSettings
 
 # The search's time grows with the cube of its clips, and more than these hardly move its result.
@@ -99,7 +99,7 @@ def tune(
     machine = MACHINES[settings.loss]
     c = _average_scale(settings.c, lambda c: validation.loss(kernel, partial(machine, c=c)))
     scores = validation.scores(kernel, partial(machine, c=c))
-    temperature = fit_temperature(scores, labels)
+    temperature = expected_temperature(scores, labels)
     known = np.isfinite(scores[np.arange(len(labels)), labels])
     chances = softmax(scores[known], temperature)
     guesses = zip(

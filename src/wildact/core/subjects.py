@@ -78,3 +78,14 @@ def filled(values: NDArray, times: NDArray, longest: float = np.inf) -> NDArray:
             bridged = ~known & (gaps <= longest)
             column[bridged] = np.interp(times[bridged], moments, column[known])
     return columns.reshape(values.shape)
+
+
+def with_subject(label: str, subject: str | None) -> str:
+    """A behaviour's name, where bouts are kept apart by subject."""
+    return f"{label} ({subject})" if subject else label
+
+
+def principal_variances(across: NDArray, shared: NDArray, down: NDArray) -> list[NDArray]:
+    """Along and across the longer axis, from the three terms of a spread in the picture."""
+    middle, lean = (across + down) / 2, np.hypot((across - down) / 2, shared)
+    return [middle + lean, middle - lean]

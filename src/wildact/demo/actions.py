@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wildact.demo.script import Action
+from wildact.demo.script import Action, Pastime
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,22 @@ def _kick(time: float) -> Posture:
     return Posture(arms, (Limb(swing=5, bend=10), leg), lean=-16 * thigh)
 
 
+def _push(time: float) -> Posture:
+    out = float(np.sin(np.pi * time / 1.3) ** 2)
+    arm = Limb(swing=5 + 85 * out, spread=12, bend=130 - 122 * out)
+    return Posture((arm, arm), lean=14 * out)
+
+
+def _stretch(time: float) -> Posture:
+    arm = Limb(spread=55 + 40 * float(np.sin(2 * np.pi * time / 1.7)), bend=10)
+    return Posture((arm, arm))
+
+
+def _sway(time: float) -> Posture:
+    phase = float(np.sin(2 * np.pi * time / 1.1))
+    return Posture((Limb(50 * phase, 20, 40), Limb(-50 * phase, 20, 40)), lean=8 + 8 * phase)
+
+
 def _jump(time: float) -> Posture:
     """Jumping jacks."""
     phase = 2 * np.pi * time / 1.2
@@ -82,11 +98,14 @@ def _walk(time: float) -> Posture:
     return Posture(arms, (leg(phase), leg(phase + np.pi)), 4, travel=1.3 * np.tanh(time / 1.5))
 
 
-POSTURES: dict[Action, Callable[[float], Posture]] = {
+POSTURES: dict[Action | Pastime, Callable[[float], Posture]] = {
     "jump": _jump,
     "kick": _kick,
+    "push": _push,
     "sit_down": _sit_down,
     "stand_up": _stand_up,
+    "stretch": _stretch,
+    "sway": _sway,
     "walk": _walk,
     "wave": _wave,
 }

@@ -48,11 +48,15 @@ def _jolt(offset: NDArray, degrees: NDArray) -> NDArray:
 def camera_poses(shot: Shot, frame: int) -> tuple[NDArray, NDArray]:
     """(4, 4) from the left camera's axes to the world, and the same for the right camera."""
     chance = np.random.default_rng([shot.seed, 2])
+    aside = chance.uniform(-0.5, 0.5)
+    if shot.bystander:
+        # Neither figure is the one in the middle.
+        aside = 0.3 * aside + 0.65 * shot.bystander.side
     left = (
         moved((0, _AIM_HEIGHT, 0))
         @ turned("y", shot.azimuth)
         @ turned("x", -shot.elevation)
-        @ moved((chance.uniform(-0.5, 0.5), 0, shot.distance))
+        @ moved((aside, 0, shot.distance))
         @ turned("x", 180)
     )
     time = frame / shot.fps

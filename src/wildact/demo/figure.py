@@ -105,3 +105,7 @@ def _leg(build: Build, socket: NDArray, leg: Limb, side: int) -> tuple[list[Soli
         _bone(ankle @ moved((0, -0.02, -0.02)) @ turned("x", -90), 0.15, 0.05, _SHOES),
     ]
     return parts, ankle[:3, 3]
+
+
+# How many solids a figure has. The first is its hips.
+PARTS = len(figure(_BUILDS[0], Posture()))

@@ -1,7 +1,7 @@
 """Render a shot, and give the exact truth about each of its frames."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from wildact.demo.actions import POSTURES
 from wildact.demo.cameras import calibration, camera_poses, pixel_rays
-from wildact.demo.figure import BUILDS, figure
-from wildact.demo.hall import hall
+from wildact.demo.figure import BUILDS, PARTS, figure
+from wildact.demo.hall import bystander_place, hall
 from wildact.demo.rays import PLACED, meet, shade
 from wildact.demo.script import Shot
 from wildact.demo.solids import Solid
@@ -58,7 +58,7 @@ class Film:
     def box(self, frame: int) -> tuple[int, int, int, int]:
         """x, y, width, height of what the left view shows of the actor."""
         met = self._look(self._solids(frame), frame)[1]
-        x, y, width, height = cv2.boundingRect((met >= len(self._hall)).astype(np.uint8))
+        x, y, width, height = cv2.boundingRect(self._on_actor(met).astype(np.uint8))
         return x, y, width, height
 
     def truth(self, frame: int) -> Truth:
@@ -73,13 +73,21 @@ class Film:
             )
             points = position[met == index]
             velocity[met == index] = points @ step[:3, :3].T + step[:3, 3] - points
-        return Truth(
-            position, velocity, np.linalg.inv(next_camera) @ camera, met >= len(self._hall)
-        )
+        return Truth(position, velocity, np.linalg.inv(next_camera) @ camera, self._on_actor(met))
 
     def _solids(self, frame: int) -> list[Solid]:
-        posture = POSTURES[self.shot.action](self.shot.tempo * frame / self.shot.fps)
-        return self._hall + figure(BUILDS[self.shot.actor], posture)
+        """The hall's, the actor's, and then the bystander's."""
+        shot = self.shot
+        time = shot.tempo * frame / shot.fps
+        solids = self._hall + figure(BUILDS[shot.actor], POSTURES[shot.action](time))
+        if other := shot.bystander:
+            place = bystander_place(shot)
+            parts = figure(BUILDS[other.actor], POSTURES[other.pastime](time + shot.seed % 7))
+            solids += [replace(part, pose=place @ part.pose) for part in parts]
+        return solids
+
+    def _on_actor(self, met: NDArray) -> NDArray[np.bool_]:
+        return (met >= len(self._hall)) & (met < len(self._hall) + PARTS)
 
     def _rays(self, frame: int, view: int) -> tuple[float, NDArray]:
         """The focal length and each pixel's ray, which are kept while the lens does not zoom."""
@@ -98,7 +106,7 @@ class Film:
     def _picture(self, solids: list[Solid], frame: int, view: int) -> NDArray[np.uint8]:
         focal, grid = self._rays(frame, view)
         placed = _place(solids, camera_poses(self.shot, frame)[view])
-        shadows = _shadows(solids[: len(self._hall) + 1])
+        shadows = _shadows(self._hall + solids[len(self._hall) :: PARTS])
 
         def colours(rays: NDArray) -> tuple[NDArray, NDArray]:
             depth, met = _cast(rays, placed)

@@ -1,6 +1,7 @@
 """The still part of a scene: a climbing hall, with blocks and pillars at many depths."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wildact.demo.script import Shot
 from wildact.demo.solids import BOX, HALL, Solid, moved, turned
@@ -10,6 +11,8 @@ _HALL_HEIGHT = 7.0
 _PAINTS = ((0.62, 0.78, 0.86), (1.0, 0.96, 0.88), (0.94, 0.72, 0.6), (0.7, 0.82, 0.7))
 # Bearings in degrees from straight behind the actor. They leave the camera's view clear.
 _BEARINGS = (-78, -50, -22, 22, 50, 78)
+# No block stands this near to a bystander.
+_ROOM = 1.2
 
 
 def hall(shot: Shot) -> list[Solid]:
@@ -31,5 +34,12 @@ def hall(shot: Shot) -> list[Solid]:
             @ turned("y", chance.uniform(0, 90))
         )
         paint = _PAINTS[chance.integers(len(_PAINTS))]
-        solids.append(Solid(BOX, pose, (width, height, depth), paint, STONE))
+        if not shot.bystander or np.hypot(*(pose - bystander_place(shot))[[0, 2], 3]) > _ROOM:
+            solids.append(Solid(BOX, pose, (width, height, depth), paint, STONE))
     return solids
+
+
+def bystander_place(shot: Shot) -> NDArray[np.float64]:
+    """Beside the actor and a little behind, half turned to them."""
+    side = shot.bystander.side if shot.bystander else 0
+    return turned("y", shot.azimuth) @ moved((1.55 * side, 0, -0.4)) @ turned("y", -35 * side)

@@ -1,12 +1,14 @@
 """What the demo set shows. This module is read while planning, so it imports nothing heavy."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from wildact.core.clip import Layout, Split
 
-Action = Literal["jump", "kick", "sit_down", "stand_up", "walk", "wave"]
+Action = Literal["jump", "kick", "push", "sit_down", "stand_up", "walk", "wave"]
+# What a bystander does. It is no class.
+Pastime = Literal["stretch", "sway"]
 RigKind = Literal["parallel", "converged", "rough"]
 CameraMotion = Literal["static", "pan", "handheld"]
 
@@ -15,8 +17,11 @@ SHEET = "clips.csv"
 BOXES = "boxes.csv"
 ACTORS = ("ada", "ben", "cho", "dev", "eva", "fin")
 TEST_ACTORS = ACTORS[4:]
-# Each action and each actor meets all of these once. With only four training clips a class, more
-# moving cameras or wider angles would leave the appearance-based experiments at chance.
+# Degrees from the actor's face. Training sees pushes, kicks and walks as motion in depth; each test
+# actor is filmed from a side that it never saw.
+_TRAINING_AZIMUTHS = (-35, 35)
+_TEST_AZIMUTHS = dict(zip(TEST_ACTORS, [(45, 80), (-100, -65)], strict=True))
+# Each action and each actor meets all of these.
 _CAMERA_MOTIONS: tuple[CameraMotion, ...] = (
     "static",
     "static",
@@ -25,6 +30,15 @@ _CAMERA_MOTIONS: tuple[CameraMotion, ...] = (
     "static",
     "handheld",
 )
+
+
+@dataclass(frozen=True)
+class Bystander:
+    """`side` is 1 for the right of the picture, and -1 for the left."""
+
+    actor: str
+    pastime: Pastime
+    side: int
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,7 @@ class Shot:
     azimuth: float = 30.0  # 0 looks the actor in the face
     elevation: float = 8.0
     distance: float = 3.8
+    bystander: Bystander | None = None
     seed: int = 0  # lays out the hall, shakes the camera and misaligns a rough rig
 
 
@@ -64,7 +79,10 @@ class Take:
 
 
 def takes(seed: int = 0) -> list[Take]:
-    """Every actor doing every action. The seed changes the shots, never the names."""
+    """Every actor doing every action, half the time beside a bystander.
+
+    The seed changes the shots, never the names.
+    """
     chance = random.Random(seed)
     listed = []
     for row, actor in enumerate(ACTORS):
@@ -73,6 +91,8 @@ def takes(seed: int = 0) -> list[Take]:
             name = f"{actor}_{action}"
             camera_motion = _CAMERA_MOTIONS[(row + column) % len(_CAMERA_MOTIONS)]
             shot = _random_shot(action, actor, camera_motion, chance)
+            if (row + column) % 2:
+                shot = replace(shot, bystander=_random_bystander(actor, chance))
             listed.append(Take(name, action, split, actor, f"videos/{name}.mp4", shot))
     return listed
 
@@ -91,8 +111,15 @@ def _random_shot(
         focal=focal,
         baseline=chance.uniform(0.18, 0.3),
         shift=chance.choice([0.0, 0.0, 0.02]),
-        azimuth=chance.uniform(-50, 50),
+        azimuth=chance.uniform(*_TEST_AZIMUTHS.get(actor, _TRAINING_AZIMUTHS)),
         elevation=chance.uniform(6, 10),
         distance=focal * chance.uniform(3.7, 4.15),
         seed=chance.randrange(2**31),
+    )
+
+
+def _random_bystander(actor: str, chance: random.Random) -> Bystander:
+    others = [name for name in ACTORS if name != actor]
+    return Bystander(
+        chance.choice(others), chance.choice(get_args(Pastime)), chance.choice([-1, 1])
     )

@@ -113,12 +113,12 @@ class Codebook:
 
     def votes(self, features: LocalFeatures, extent: Extent, directions: NDArray) -> NDArray:
         """(N, C): each feature's own code, along (width, C) directions."""
-        places, own = extent.relative(features), np.vsplit(directions, self._edges)
+        places, own = extent.relative(features), np.vsplit(directions, self.edges)
         parts = zip(self.channels, own, strict=True)
         return sum(c.method.votes(self._points(c, features, places), d) for c, d in parts)  # type: ignore[return-value]
 
     def shares(
-        self, files: Iterable[FeatureFile], sums: NDArray, first: int, stop: int, along: NDArray
+        self, file: FeatureFile, sums: NDArray, first: int, stop: int, along: NDArray
     ) -> Iterator[tuple[LocalFeatures, NDArray]]:
         """Features, with each one's share of `along` · the span's encoding. They add up to it.
 
@@ -126,14 +126,13 @@ class Codebook:
         """
         scaled = (along * self._whole(sums)).reshape(sums.shape)
         directions = np.divide(scaled, sums, out=np.zeros_like(scaled), where=sums != 0).T
-        for file in files:
-            for views in file.views():
-                total = np.zeros(len(views[0]))
-                for view, sign in zip(views, self._signs, strict=False):
-                    places = file.extent.relative(view)
-                    weights = block_weights(view.frame, places, first, stop, self.settings)
-                    total += sign * (self.votes(view, file.extent, directions) * weights.T).sum(1)
-                yield views[0], total
+        for views in file.views():
+            total = np.zeros(len(views[0]))
+            for view, sign in zip(views, self._signs, strict=False):
+                places = file.extent.relative(view)
+                weights = block_weights(view.frame, places, first, stop, self.settings)
+                total += sign * (self.votes(view, file.extent, directions) * weights.T).sum(1)
+            yield views[0], total
 
     def sum_span(self, pieces: Iterable[Bins], first: int, stop: int) -> NDArray[np.float32]:
         """(blocks, width), of the frames from `first` to before `stop`."""
@@ -156,7 +155,7 @@ class Codebook:
         """Rows in which every channel weighs the same."""
         if self.settings.root:
             sums = np.copysign(np.sqrt(np.abs(sums)), sums)
-        parts = zip(self.channels, np.hsplit(sums, self._edges), strict=True)
+        parts = zip(self.channels, np.hsplit(sums, self.edges), strict=True)
         return self._scaled(np.hstack([self._scaled(c.method.balance(own)) for c, own in parts]))
 
     def _whole(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -187,7 +186,8 @@ class Codebook:
         return np.array(weights + [self.settings.trend] * bool(self.settings.trend), np.float32)
 
     @property
-    def _edges(self) -> NDArray:
+    def edges(self) -> NDArray:
+        """Where each channel's sums end and the next one's begin."""
         return np.cumsum([part.method.width for part in self.channels])[:-1]
 
     @property

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wildact.core.features import LocalFeatures
 from wildact.core.subjects import Subjects
-from wildact.features.measures import of_subjects
+from wildact.features.measures import at_subjects
 from wildact.motion.dense import dense_flow, magnitude
 from wildact.settings.stages import WorkingSettings
 from wildact.video.footage import Footage
@@ -46,7 +46,7 @@ def _features(
             for owner in owners.tolist():
                 now, then = (_cut(f.left, view, subjects, owner, place) for f in (frame, following))
                 vectors.append(_vector(now, then, seconds))
-            yield of_subjects(subjects, owners, np.full(len(owners), place), np.array(vectors))
+            yield at_subjects(subjects, owners, np.full(len(owners), place), np.array(vectors))
 
 
 def _cut(picture: NDArray, view: Viewport, subjects: Subjects, owner: int, place: int) -> NDArray:

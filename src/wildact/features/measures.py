@@ -39,7 +39,7 @@ def describe(
     owners, places = looked_at(subjects, footage, working)
     name = ", ".join(subjects.parts) if variant == "keypoints" else variant
     vectors = vectors[owners, places].astype(np.float16)
-    return {name: vectors.shape[1]}, [of_subjects(subjects, owners, places, vectors)]
+    return {name: vectors.shape[1]}, [at_subjects(subjects, owners, places, vectors)]
 
 
 def looked_at(subjects: Subjects, footage: Footage, working: WorkingSettings) -> NDArray:
@@ -49,7 +49,7 @@ def looked_at(subjects: Subjects, footage: Footage, working: WorkingSettings) ->
     return np.stack([owners, places[rows]])
 
 
-def of_subjects(
+def at_subjects(
     subjects: Subjects, owners: NDArray, places: NDArray, vectors: NDArray
 ) -> LocalFeatures:
     x, y = np.array(subjects.centres[owners, places].T, order="C")

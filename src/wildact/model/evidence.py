@@ -68,7 +68,7 @@ class Witness:
             votes: Votes = []
             for name, (sums, gradient) in voters.items():
                 file = self._open(name, self._files[stored_as(name)][chunk])
-                shares = self._sampler.codebooks[name].shares([file], sums, *self._span, gradient)
+                shares = self._sampler.codebooks[name].shares(file, sums, *self._span, gradient)
                 votes += [(replace(own, vector=own.vector[:, :0]), share) for own, share in shares]
             yield self._of_chunk(
                 chunk, self._footage.chunk(chunk, len(chunks)), votes, sources, on_subjects

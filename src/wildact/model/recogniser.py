@@ -67,10 +67,8 @@ class Recogniser:
         unfamiliar = None
         if known := self._familiarity:
             [distance] = known.distances(stacked(samples, known.scales))
-            probability, unfamiliar = (
-                probability * float(known.belief(distance)),
-                bool(distance > 1),
-            )
+            probability = min(probability, float(known.ceiling(distance)))
+            unfamiliar = bool(distance > 1)
         by_class = dict(zip(self.classes, scores[0].tolist(), strict=True))
         told = self.classes[best], probability, unfamiliar, by_class
         if "evidence" not in files:

@@ -10,6 +10,7 @@ import numpy as np
 
 from wildact.annotations.ethogram import Ethogram
 from wildact.annotations.intervals import combine, intervals
+from wildact.core.subjects import with_subject
 from wildact.report.content import Ethograms, Lane, Strip, clock, counted
 from wildact.report.drawing import PALETTE
 from wildact.storage.artifact import read_header
@@ -74,7 +75,7 @@ def _strip(
     for subject, found in lower.apart().items():
         true = upper.subjects.get(subject) if upper and upper.subjects and subject else upper
         for label, colour in colours.items():
-            name = f"{label} ({subject})" if subject else label
+            name = with_subject(label, subject)
             lanes.append(
                 Lane(name, colour, true[label].tolist() if true else None, found[label].tolist())
             )

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from wildact.annotations.ethogram import Ethogram, read_ethograms
+from wildact.core.subjects import with_subject
 from wildact.dataset.ids import folder_name
 from wildact.evaluation.advice import unfamiliar_notes
 from wildact.evaluation.metrics import estimates
@@ -179,7 +180,7 @@ def _travel(result: BoutResult) -> list[Group]:
 
 
 def _behaviour(row: Mapping[str, Any]) -> str:
-    return f"{row['label']} ({row['subject']})" if row["subject"] else row["label"]
+    return with_subject(row["label"], row["subject"])
 
 
 def _to_check(result: BoutResult) -> list[Part]:

@@ -14,10 +14,10 @@ _LIGHT_CELLS, _LIGHT_SQUARE = 768, 15
 _LEVELS_AN_E = 48
 
 
-def quantile(pictures: Sequence[Picture], share: float = 0.5) -> Picture:
+def median_picture(pictures: Sequence[Picture]) -> Picture:
     """For each pixel. Found bit by bit, which is many times as fast as sorting."""
     found = np.zeros_like(pictures[0])
-    rank = round(share * (len(pictures) - 1))
+    rank = round((len(pictures) - 1) / 2)
     for bit in (128, 64, 32, 16, 8, 4, 2, 1):
         trial, below = found + np.uint8(bit), np.zeros_like(found)
         for picture in pictures:

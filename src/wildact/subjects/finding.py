@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from wildact.core.clip import Source
 from wildact.core.features import Extent
-from wildact.core.subjects import Subjects, filled
+from wildact.core.subjects import Subjects, filled, principal_variances
 from wildact.subjects.contrast import Picture, contrast
 from wildact.subjects.following import Follower, spread_of
 from wildact.subjects.scene import Scene, is_fixed, survey
@@ -40,12 +40,12 @@ def find_subjects(footage: Footage, file_frames: int, count: int | None) -> Subj
     view = viewport(footage.extent, round(pixels))
     scene = scene.resized(view.width, view.height)
     follow = Follower(scene)
-    found = np.full((len(footage.frames), scene.count, 11), np.nan)
+    found = np.full((len(footage.frames), scene.count, 10), np.nan)
     before = None
     for frame in read_frames(footage, view, fps=_FPS, colour=True):
         lit = scene.lighting(frame.left)
         now = frame.time, contrast(lit, scene.background, scene.polarity)
-        for subject, body in follow(scene.blobs(lit)).items():
+        for subject, body in follow(scene.blobs(now[1])).items():
             stir = _stir(body, before, now) if before else np.nan
             found[frame.index - footage.frames[0], subject] = [*_measure(body), stir]
         before = now
@@ -77,10 +77,10 @@ def _scene(footage: Footage, file_frames: int, count: int | None) -> Scene | Non
 
 
 def _measure(body: NDArray) -> NDArray:
-    """Its box, its centre, the three terms of its spread, and its area."""
+    """Its box, its centre, and the three terms of its spread."""
     low, high = body.min(axis=0), body.max(axis=0) + 1
     spread = spread_of(body)[[0, 0, 1], [0, 1, 1]]
-    return np.concatenate([low, high - low, body.mean(axis=0), spread, [len(body)]])
+    return np.concatenate([low, high - low, body.mean(axis=0), spread])
 
 
 def _stir(body: NDArray, before: tuple[float, Picture], now: tuple[float, Picture]) -> float:
@@ -93,9 +93,10 @@ def _stir(body: NDArray, before: tuple[float, Picture], now: tuple[float, Pictur
 def _as_subjects(found: NDArray, footage: Footage, view: Viewport, scene: Scene) -> Subjects:
     found = found[~np.isnan(found[..., 0]).all(axis=1)]
     across, shared, down = np.moveaxis(found[..., 6:9], -1, 0)
-    middle, lean = (across + down) / 2, np.hypot((across - down) / 2, shared)
     # An ellipse is four deviations long.
-    extents = 4 * np.sqrt(np.stack([middle + lean, middle - lean], axis=-1)) * view.scale[0]
+    extents = (
+        4 * np.sqrt(np.stack(principal_variances(across, shared, down), axis=-1)) * view.scale[0]
+    )
     centres = np.stack(view.to_source(found[..., 4], found[..., 5]), axis=-1)
     axes = np.arctan2(2 * shared, across - down) / 2
     headings = [_forwards(*own, footage.times) for own in zip(axes, centres, strict=True)]
@@ -109,7 +110,7 @@ def _as_subjects(found: NDArray, footage: Footage, view: Viewport, scene: Scene)
         centres.astype(np.float32),
         np.reshape(headings, axes.shape).astype(np.float32),
         extents.astype(np.float32),
-        found[..., 10].astype(np.float32),
+        found[..., 9].astype(np.float32),
         np.empty((*axes.shape, 0, 3), np.float32),
     )
 

@@ -9,7 +9,7 @@ from wildact.core.clip import END_SLACK_S
 from wildact.core.errors import ClipRejected
 from wildact.core.subjects import Subjects
 from wildact.dataset.signature import file_state
-from wildact.poses.body import as_complex, mean_of_known, placed, template, usual_length
+from wildact.poses.body import as_complex, centres_of, mean_of_known, placed, template, usual_length
 from wildact.poses.reading import read_poses
 from wildact.poses.repair import repaired
 from wildact.poses.tracks import PoseTracks
@@ -32,7 +32,7 @@ def posed_subjects(footage: Footage, path: str, file_frames: int) -> Subjects:
     subjects.keypoints[:, : len(frames), :, 2] = tracks.confidences[:, frames]
     points = subjects.keypoints[..., :2]
     if crop := footage.source.crop:
-        within = mean_of_known(points, -2) - crop[:2]
+        within = centres_of(points) - crop[:2]
         points[((within < 0) | (within >= crop[2:])).any(axis=-1)] = np.nan
 
     poses = as_complex(points)

@@ -19,7 +19,7 @@ from wildact.subjects.contrast import (
     disc,
     edges,
     grey,
-    quantile,
+    median_picture,
 )
 
 # If more of the picture than this changes, the camera moves or the subject fills the view.
@@ -62,9 +62,9 @@ class Scene:
         sizes = {"area": self.area * zoom**2, "width": self.width * zoom}
         return replace(self, background=background, levels=levels, **sizes)  # type: ignore[arg-type]
 
-    def blobs(self, lit: Picture) -> list[NDArray[np.float32]]:
-        """The (N, 2) pixels of each, the largest first."""
-        mask: NDArray = (contrast(lit, self.background, self.polarity) > self.levels).view(np.uint8)
+    def blobs(self, contrasts: Picture) -> list[NDArray[np.float32]]:
+        """The (N, 2) pixels of each, the largest first, from one picture's contrasts."""
+        mask: NDArray = (contrasts > self.levels).view(np.uint8)
         if cv2.countNonZero(mask) > 2 * _MOST_CHANGED * mask.size:
             return []
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(_THIN * self.width / 2))
@@ -84,7 +84,7 @@ class Scene:
 
 def is_fixed(pictures: Sequence[Picture]) -> bool:
     """Whether most of the picture stays as it is. Small pictures will do."""
-    median = quantile(pictures)
+    median = median_picture(pictures)
     changed = [
         np.mean(contrast(each, median) > VISIBLE) for each in map(Lighting(median), pictures)
     ]
@@ -96,8 +96,8 @@ def survey(pictures: Sequence[Picture], count: int | None, brief: bool) -> Scene
 
     In a `brief` file, a person may never clear their place, and then falls into pieces.
     """
-    pictures = list(map(Lighting(quantile(pictures)), pictures))
-    background = empty_scene(pictures, quantile(pictures))
+    pictures = list(map(Lighting(median_picture(pictures)), pictures))
+    background = empty_scene(pictures, median_picture(pictures))
     energies = [
         sum(float(beyond(contrast(each, background, side), VISIBLE).sum()) for each in pictures)
         for side in (-1, 1)
@@ -110,7 +110,7 @@ def survey(pictures: Sequence[Picture], count: int | None, brief: bool) -> Scene
     scene = Scene(background, levels, polarity, SMALLEST * levels.size / _SPECK, 0, 0)
     # The first pass knows no width, and so keeps tails and fragments.
     for _ in range(2):
-        seen = list(map(scene.blobs, pictures))
+        seen = list(map(scene.blobs, contrasts))
         if not any(seen):
             return None
         usual = _usual([blob for blobs in seen for blob in blobs[: count or MAX_SUBJECTS]])

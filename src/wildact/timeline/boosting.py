@@ -116,8 +116,9 @@ def _ranges(codebooks: Mapping[str, Codebook], steps: Steps, block: slice) -> ND
         for window in _WINDOWS_S:
             encoded = steps.encoded(block, name, window, codebook)
             rows = encoded.reshape(-1, codebook.width)
-            edges = np.cumsum([part.method.width for part in codebook.channels])[:-1]
-            for lows, highs, known in (np.hsplit(own, 3) for own in np.hsplit(rows, edges)):
+            for lows, highs, known in (
+                np.hsplit(own, 3) for own in np.hsplit(rows, codebook.edges)
+            ):
                 columns += [
                     np.where(known > 0, end, np.nan).reshape(len(encoded), -1)
                     for end in (lows, highs)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.subjects import principal_variances
 from wildact.encoding.codebooks import Codebook
 from wildact.storage.state import State
 from wildact.timeline.steps import Steps
@@ -132,9 +133,8 @@ def _layout(moments: NDArray) -> NDArray[np.float32]:
     """
     count = moments[:, 0]
     x, y, xx, xy, yy = moments[:, 1:].T / np.maximum(count, 1e-6)
-    across, shared, down = xx - x * x, xy - x * y, yy - y * y
-    middle, lean = (across + down) / 2, np.hypot((across - down) / 2, shared)
-    sizes = np.sqrt(np.clip([x * x + y * y, middle + lean, middle - lean], 0, None))
+    variances = principal_variances(xx - x * x, xy - x * y, yy - y * y)
+    sizes = np.sqrt(np.clip([x * x + y * y, *variances], 0, None))
     return np.column_stack([np.log1p(count), np.sqrt(count), *sizes * np.sqrt(count / (count + 1))])
 
 

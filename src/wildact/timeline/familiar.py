@@ -49,7 +49,9 @@ def doubted(
     distances = np.concatenate(
         [known.distances(_windows(steps, b, used, seconds)) for b in steps.blocks()]
     )
-    chances = timeline.probabilities * known.belief(distances)[:, None].astype(np.float32)
+    chances = np.minimum(
+        timeline.probabilities, known.ceiling(distances)[:, None], dtype=np.float32
+    )
     return replace(timeline, probabilities=chances, unfamiliar=distances > 1)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wildact.annotations.ethogram import as_points
 from wildact.annotations.intervals import Intervals
+from wildact.core.subjects import with_subject
 from wildact.storage.artifact import Artifact, read_artifact
 
 STEPS = pa.schema(
@@ -95,7 +96,7 @@ def read_timelines(path: Path) -> tuple[list[Timeline], dict[str, Any]]:
 
 def side_by_side(timelines: Sequence[Timeline]) -> Timeline:
     """As one, in which each subject's behaviours have names of their own."""
-    names = [f"{c} ({t.subject})" if t.subject else c for t in timelines for c in t.classes]
+    names = [with_subject(c, t.subject) for t in timelines for c in t.classes]
     chances = np.hstack([each.probabilities for each in timelines])
     marks = [each.unfamiliar for each in timelines if each.unfamiliar is not None]
     present = np.hstack([each.present for each in timelines])
