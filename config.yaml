@@ -44,7 +44,7 @@ experiments:
     stereo_features: [motion3d_upright]
     optional_features:
       [subject_movement, subject_close_up, keypoints, subject_turning, subject_bearing,
-       subject_place, sided_tracks, dense_turned_tracks]
+       subject_place, sided_tracks, dense_turned_tracks, scenery]
     encoding: &encoding
       tracks: fisher
       motion3d_upright: small_fisher
@@ -57,9 +57,10 @@ experiments:
       subject_place: ranges
       sided_tracks: sided
       dense_turned_tracks: thin_fisher
+      scenery: still_fisher
     classifier: mixed_svm
     # The evidence is the subject, or the one of these regions, that speaks most for the label.
-    evidence: {regions: [tubes, objectness]}
+    evidence: {regions: [tubes]}
     # With annotations, this takes the place of all above. Without it, their features would be used.
     bouts: &bouts
       features: [turned_tracks, sparse_tracks]
@@ -78,7 +79,7 @@ experiments:
     description: The recommended features and a pretrained network's
     on_request: true
     features: [tracks, network]
-    evidence: {regions: [tubes, objectness, people]}
+    evidence: {regions: [tubes, people]}
     bouts: {<<: *bouts, features: [turned_tracks, sparse_tracks, network]}
 
   # Table 1 of Hadfield et al. 2014
@@ -258,6 +259,8 @@ objectness:
 tracks: &tracks
   # The optical flow, from quickest to slowest: coarse, medium, sharp or fine.
   flow: sharp
+  # Under a fixed camera, find flow only where the picture changes. Turn it off for faint subjects.
+  skip_still: true
   # How long each point is followed. Raise it for slow movements.
   seconds: 0.65
   # Sides of the squares described around the points, in pixels. Each track takes one in turn.
@@ -272,13 +275,14 @@ sparse_tracks: {<<: *tracks, per_second: 150}
 
 # Candidate regions that follow what moves against the background.
 tubes:
-  # Shares of the working area and rate at which motion is measured. Use 1 for small, fast actors.
+  # Measure motion afresh, at these shares of the working area and rate. Else the tracks' is used.
+  own_flow: false
   area: 0.5
   rate: 0.67
   # How many moving things to follow. Raise it for crowded scenes.
   actors: 2
   # For how many seconds a part that has stopped still counts. Each value gives its own tubes.
-  memories: [0.15, 0.6]
+  memories: [0.1, 0.4]
   # Where a box ends, as a share of the motion at its centre. Lower values give larger boxes.
   thresholds: [0.05, 0.1, 0.2]
 
@@ -344,6 +348,8 @@ encodings:
     blocks: [[1, 1, 1], [1, 1, 2], [1, 3, 1]]
     # The weight of one more block, of how the features change from early to late; 0 leaves it out.
     trend: 0
+    # The same for two more: how a frame's features differ from top to bottom, and from middle to side.
+    layout: 0
     # Take square roots, so that a burst of one pattern does not drown the rest.
     root: true
     # Add each feature's mirror image, so that left and right are alike. `difference` subtracts it,
@@ -369,12 +375,14 @@ encodings:
     position: 1
     blocks: [[1, 1, 1]]
     trend: 0.5
+    layout: 0.65
     root: true
     mirror: true
   # For a kind with fewer features in a clip.
-  small_fisher: {<<: *fisher, size: 32}
+  small_fisher: {<<: *fisher, size: 32, layout: 0}
+  still_fisher: {<<: *fisher, size: 32, dimensions: 24, trend: 0, layout: 0}
   # For optional views of the tracks, which must cost little.
-  thin_fisher: &thin_fisher {<<: *fisher, size: 8, dimensions: 16, position: 0, every: 7}
+  thin_fisher: &thin_fisher {<<: *fisher, size: 8, dimensions: 16, position: 0, layout: 0, every: 7}
   sided: {<<: *thin_fisher, mirror: difference}
   # Small, because they are kept for every step of a recording. `bin_seconds` is that step.
   steps: &steps

@@ -9,7 +9,7 @@ import argparse
 import importlib
 import time
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,9 @@ import yaml
 
 from wildact.core.clip import Source
 from wildact.core.regions import Regions, box_iou
+from wildact.model.kinds import CANDIDATES
+from wildact.settings.base import settings_for
 from wildact.settings.defaults import defaults
-from wildact.settings.stages import WorkingSettings
 from wildact.video.inspection import inspect
 
 
@@ -32,21 +33,21 @@ def measure(
     folder: Path, clips: pd.DataFrame, proposer: str, overrides: dict[str, Any]
 ) -> pd.DataFrame:
     """One row of figures for each clip."""
-    module = importlib.import_module(f"wildact.regions.{proposer}")
-    if not hasattr(module, "propose"):
-        module = importlib.import_module(f"{module.__name__}.propose")
+    module = importlib.import_module(CANDIDATES[proposer].module)
     config = defaults()
-    working = WorkingSettings(**config["working"])
-    settings = get_type_hints(module.propose)["settings"](**config[proposer] | overrides)
+    sections = [config[name] for name in ("working", *CANDIDATES[proposer].sections)]
+    working, *settings = settings_for(
+        module.propose, [sections[0], sections[1] | overrides, *sections[2:]]
+    )
     truths = pd.read_csv(folder / "boxes.csv").groupby("clip")
     rows: list[dict[str, float]] = []
     for clip in clips.to_dict("records"):
         source = Source(str((folder / clip["video"]).resolve()), layout=clip.get("layout"))
         footage = inspect(source, working)
         if not rows:
-            module.propose(footage, working, settings)  # compiles and loads, untimed
+            module.propose(footage, working, *settings)  # compiles and loads, untimed
         began = time.process_time()
-        regions = module.propose(footage, working, settings)
+        regions = module.propose(footage, working, *settings)
         seconds = time.process_time() - began
         ious = clip_ious(regions, truths.get_group(clip["clip"]))
         rows.append(
@@ -64,7 +65,7 @@ def measure(
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure candidate regions against true boxes.")
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--proposer", default="objectness", help="a name under wildact.regions")
+    parser.add_argument("--proposer", default="objectness", choices=CANDIDATES)
     parser.add_argument("--split", choices=["train", "test", "all"], default="test")
     parser.add_argument("--every", type=int, default=1, help="use every n-th clip")
     parser.add_argument("--set", type=yaml.safe_load, default={}, help="such as '{motion: false}'")

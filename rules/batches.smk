@@ -1,17 +1,17 @@
 # Read just before a run, by wildact_batching.py. Each rule gives way to one of the same name, whose
 # job carries out a batch of its tasks. Snakemake sees only a receipt, so it never deletes a result.
-for written in WILDACT.rules:
+for stage, written in WILDACT.rules.items():
 
     rule:
         name:
-            written.name
+            stage
         input:
             lambda w: WILDACT.run.receipts_before(w.batch),
             lambda w: ancient(WILDACT.run.orders_to_wait_for(w.batch)),
         output:
-            touch(WILDACT.run.results / f".wildact/jobs/{written.name}/{{batch}}.done"),
+            touch(WILDACT.run.results / f".wildact/jobs/{stage}/{{batch}}.done"),
         log:
-            WILDACT.run.results / f"logs/{written.name}/batch.{{batch}}.log",
+            WILDACT.run.results / f"logs/{stage}/batch.{{batch}}.log",
         priority: written.priority
         conda:
             written.conda_env

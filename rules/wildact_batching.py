@@ -19,6 +19,7 @@ from snakemake.logging import logger
 
 from wildact.core.errors import WildactError
 from wildact.core.installation import WORKFLOW_ROOT
+from wildact.workflow.batches import SEVERAL_STAGES
 from wildact.workflow.folder import owed
 from wildact.workflow.job import job_command
 from wildact.workflow.plan import Plan, Stage, upstream
@@ -67,13 +68,13 @@ def _viewed(workflow: Any, study: Study, results: Path, options: dict) -> Iterat
 
 @contextmanager
 def _batched(workflow: Any, study: Study, results: Path, options: dict) -> Iterator[None]:
-    asked, executor = workflow.dag_settings, options["executor_plugin"].common_settings
+    executor = options["executor_plugin"].common_settings
     with one_line_errors():
         plan = _plan(workflow, results)
         # A cluster node finds its orders on disk, and must not plan again.
         writes = workflow.is_main_process and not executor.dryrun_exec
         cores = (workflow.global_resources["_cores"].value or 1) if executor.local_exec else None
-        run = Run(study, plan, results, cores, writes, fuse=not (asked.until or asked.omit_from))
+        run = Run(study, plan, results, cores, writes, fuse=not _names_stages(workflow))
         if workflow.is_main_process:
             for note in run.start(_goals(workflow, plan)):
                 logger.warning(note)
@@ -92,6 +93,13 @@ def _batched(workflow: Any, study: Study, results: Path, options: dict) -> Itera
             workflow.persistence.cleanup_metadata(path)
         for note in run.finish():
             logger.warning(note)
+
+
+def _names_stages(workflow: Any) -> bool:
+    """Whether an option singles a stage out, which then needs jobs of its own."""
+    asked, resources = workflow.dag_settings, workflow.resource_settings
+    own = resources.overwrite_resources or resources.overwrite_threads
+    return bool(asked.until or asked.omit_from or own or workflow.group_settings.overwrite_groups)
 
 
 def _plan(workflow: Any, results: Path) -> Plan:
@@ -170,7 +178,7 @@ def _replace_rules(workflow: Any, run: Run, command: str) -> None:
     unnamed = (re.sub(r"\(\?P<\w+>", "(?:", pattern).removesuffix("$") for pattern in patterns)
     workflow.globals["WILDACT"] = SimpleNamespace(
         run=run,
-        rules=stages.values(),
+        rules=stages | {SEVERAL_STAGES: next(iter(stages.values()))},
         command=command,
         files="|".join(unnamed),
         receipts=one_line_errors()(run.receipts_for),
@@ -181,4 +189,4 @@ def _replace_rules(workflow: Any, run: Run, command: str) -> None:
     workflow.modifier.allow_rule_overwrite = True
     workflow.include(str(WORKFLOW_ROOT / "rules/batches.smk"))
     # A batch exists only if it has work to do.
-    workflow.dag_settings.forcerun = {*workflow.dag_settings.forcerun, *stages}
+    workflow.dag_settings.forcerun = {*workflow.dag_settings.forcerun, *stages, SEVERAL_STAGES}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wildact.features.tracks.histograms import cell_sums, corner_sums, summed_histograms
+from wildact.features.tracks.histograms import cell_sums, summed_histograms
 
 STILL_SPEED = 0.5
 
@@ -25,7 +25,7 @@ def test_cells_match_brute_force_even_over_the_edge(seed):
     velocity = rng.normal(size=(20, 28, 2)).astype(np.float32)
     x, y = 4 * rng.integers(1, 10, 2)
     summed = summed_histograms(picture, velocity, STILL_SPEED)
-    [cells] = cell_sums(corner_sums(summed, np.array([[x, y]]) - 0.5, np.array([24])))
+    [[cells]] = cell_sums([summed], np.array([[[x, y]]]) - 0.5, np.array([24]), np.ones((1, 1)))
 
     moving = np.moveaxis(velocity, 2, 0) * (np.linalg.norm(velocity, axis=2) > STILL_SPEED)
     fields = [

@@ -6,7 +6,7 @@ from wildact.core.regions import box_iou
 from wildact.regions.tubes import propose as tubes
 from wildact.regions.tubes.following import enclose, follow
 from wildact.settings.defaults import defaults
-from wildact.settings.stages import TubeSettings, WorkingSettings
+from wildact.settings.stages import TrackSettings, TubeSettings, WorkingSettings
 
 WORKING = WorkingSettings(pixels=240 * 180, fps=15)
 WIDTH, HEIGHT = 240, 180
@@ -14,7 +14,8 @@ WIDTH, HEIGHT = 240, 180
 
 def propose(tmp_path, frames, fps=15):
     footage = footage_of(write_video(tmp_path / "clip.mp4", frames, fps), working=WORKING)
-    regions = tubes.propose(footage, WORKING, TubeSettings(**defaults()["tubes"]))
+    settings = TubeSettings(**defaults()["tubes"]), TrackSettings(**defaults()["tracks"])
+    regions = tubes.propose(footage, WORKING, *settings)
     assert len(regions) and np.isfinite(regions.boxes).all() and (regions.boxes[..., 2:] > 0).all()
     assert ((regions.prior >= 0) & (regions.prior <= 1)).all()
     far = regions.boxes[..., :2] + regions.boxes[..., 2:]

@@ -1,7 +1,7 @@
 """The table that every kind of feature shares."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -32,6 +32,11 @@ class LocalFeatures:
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         columns = zip(*(part._columns() for part in parts), strict=True)
         return cls(*(np.concatenate(column) for column in columns))
+
+    def mirrored(self, extent: "Extent", vector: NDArray) -> Self:
+        """At their places in the left-right flipped clip, with those vectors."""
+        x = np.float32(2 * extent.x + extent.width - 1) - self.x
+        return replace(self, x=x, vector=vector)
 
     def _columns(self) -> list[NDArray]:
         return [column for column in vars(self).values() if column is not None]

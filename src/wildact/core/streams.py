@@ -1,8 +1,9 @@
-"""Looking a few items ahead and behind in a stream, without holding the rest."""
+"""Streams: looking a few items ahead and behind, and reading one twice."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -19,3 +20,35 @@ def windows(items: Iterable[T], before: int, after: int) -> Iterator[tuple[list[
     while ahead:
         yield [*past, *ahead], len(past)
         past.append(ahead.popleft())
+
+
+class Recording(Generic[T]):
+    """Keeps the items of a costly stream for its next reader, unless they are too many bytes."""
+
+    def __init__(self, size: Callable[[T], int], most: int) -> None:
+        self._size, self._most = size, most
+        self._items: list[T] = []
+        self._complete = False
+
+    def play(self, fresh: Iterator[T]) -> Iterator[T]:
+        """The same items as `fresh`, which is read only if the recording runs out."""
+        items, complete = self._items, self._complete
+        yield from items
+        if not complete:
+            yield from islice(self.record(fresh), len(items), None)
+
+    def record(self, fresh: Iterator[T]) -> Iterator[T]:
+        items: list[T] = []
+        total, ended = 0, False
+        try:
+            for item in fresh:
+                total += self._size(item)
+                if total <= self._most:
+                    items.append(item)
+                else:
+                    items.clear()
+                yield item
+            ended = True
+        finally:
+            if total <= self._most and len(items) >= len(self._items):
+                self._items, self._complete = items, ended or self._complete

@@ -17,6 +17,11 @@ Blocks: TypeAlias = Sequence[tuple[int, int, int]]
 
 EVERYONE = -1
 _TREND_PARTS = 4
+_LAYOUT_CELLS = 2
+# In shares of the picture's sides, so that features in one spot have no layout.
+_LEAST_SPREAD = 0.03
+# The mean distance of a normal sample from its middle, in deviations.
+_USUAL_DISTANCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class Bins:
     """B bins. One may come in several pieces, which add up.
 
     frames: (B, 2), each one's first frame and the frame after its last.
-    sums: (B, cells, width), for each of the picture's cells that `cell_members` lists.
+    sums: (B, cells, width), for each of the cells that `cell_weights` lists.
     moments: (B, 6), the sums of 1, x, y, x², xy and y² over its features.
     subjects: (B,), the subject whose features it sums, or `EVERYONE`.
     """
@@ -71,7 +76,28 @@ def bin_edges(
     return np.unique(np.concatenate(edges)).astype(np.int32)
 
 
-def cell_members(places: NDArray, blocks: Blocks) -> NDArray[np.bool_]:
+def cell_weights(frames: NDArray, places: NDArray, settings: EncodingSettings) -> NDArray:
+    """(cells, N): how much each feature counts in each cell of the picture, and of the layout."""
+    members = _cell_members(places, settings.blocks)
+    return np.vstack([members, _layout(frames, places)]) if settings.layout else members
+
+
+def _layout(frames: NDArray, places: NDArray) -> NDArray[np.float32]:
+    """(2, N) from -1 to 1: how low each lies among its frame's features, and how far to a side.
+
+    Tracks lie on the actor, so this pools within the actor's tube, and needs no box.
+    """
+    _, frame_of, counts = np.unique(frames, return_inverse=True, return_counts=True)
+
+    def means(values: NDArray) -> NDArray:
+        return (np.bincount(frame_of, values) / counts)[frame_of]
+
+    offsets = [along - means(along) for along in places[:, :2].T]
+    x, y = (each / (np.sqrt(means(each**2)) + _LEAST_SPREAD) for each in offsets)
+    return np.tanh([y, np.abs(x) - _USUAL_DISTANCE], dtype=np.float32)
+
+
+def _cell_members(places: NDArray, blocks: Blocks) -> NDArray[np.bool_]:
     """(cells, N): whether each of (N, 3) places lies in each cell of each grid over the picture."""
     members = []
     for grid in _grids(blocks):
@@ -83,7 +109,7 @@ def cell_members(places: NDArray, blocks: Blocks) -> NDArray[np.bool_]:
 def pool(bins: Bins, first: int, stop: int, settings: EncodingSettings) -> NDArray[np.float32]:
     """(blocks, width) sums of the frames from `first` to before `stop`.
 
-    With a trend, a last row has the later frames' sums less the earlier ones'.
+    A trend adds a row of the later frames' sums less the earlier ones', and a layout two more.
     """
     grids = _grids(settings.blocks)
     starts = dict(zip(grids, np.cumsum([0, *(np.prod(grid) for grid in grids)]), strict=False))
@@ -96,6 +122,9 @@ def pool(bins: Bins, first: int, stop: int, settings: EncodingSettings) -> NDArr
         ramp = np.linspace(-1, 1, _TREND_PARTS, dtype=np.float32)
         picture = bins.sums[:, : np.prod(grids[0])].sum(axis=1)
         pooled.append((ramp @ _shares(bins, first, stop, _TREND_PARTS) @ picture)[None])
+    if settings.layout:
+        cells = bins.sums[:, -_LAYOUT_CELLS:].swapaxes(0, 1)
+        pooled.append(_shares(bins, first, stop, 1)[0] @ cells)
     return np.vstack(pooled)
 
 
@@ -109,16 +138,26 @@ def block_weights(
         return numbers == np.arange(count)[:, None]
 
     rows: list[NDArray] = [
-        (cell_members(places, [block])[:, None] & parts(block[2])).reshape(-1, len(frames))
+        (_cell_members(places, [block])[:, None] & parts(block[2])).reshape(-1, len(frames))
         for block in settings.blocks
     ]
     if settings.trend:
         rows.append(np.linspace(-1, 1, _TREND_PARTS) @ parts(_TREND_PARTS))
+    if settings.layout:
+        rows.append(_layout(frames, places))
     return np.vstack(rows).astype(np.float32)
 
 
-def cell_count(blocks: Blocks) -> int:
-    return sum(columns * rows for columns, rows in _grids(blocks))
+def cell_count(settings: EncodingSettings) -> int:
+    in_grids = sum(columns * rows for columns, rows in _grids(settings.blocks))
+    return in_grids + _LAYOUT_CELLS * bool(settings.layout)
+
+
+def row_weights(settings: EncodingSettings) -> NDArray[np.float32]:
+    """(blocks,): the weight of each row that `pool` gives."""
+    plain = [1.0] * np.prod(settings.blocks, axis=1).sum()
+    others = filter(None, [settings.trend, *[settings.layout] * _LAYOUT_CELLS])
+    return np.array([*plain, *others], np.float32)
 
 
 def _shares(bins: Bins, first: int, stop: int, count: int) -> NDArray[np.float32]:

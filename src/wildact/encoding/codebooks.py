@@ -21,9 +21,10 @@ from wildact.encoding.bins import (
     bin_edges,
     block_weights,
     cell_count,
-    cell_members,
+    cell_weights,
     moments_of,
     pool,
+    row_weights,
 )
 from wildact.encoding.encoded import Encoded
 from wildact.encoding.methods import METHODS, Method
@@ -81,7 +82,7 @@ class Codebook:
 
     @property
     def bin_width(self) -> int:
-        return cell_count(self.settings.blocks) * self.width
+        return cell_count(self.settings) * self.width
 
     def sum_by_bin(
         self, file: FeatureFile, edges: NDArray, regions: Regions | None
@@ -98,7 +99,7 @@ class Codebook:
             parts = []
             for view, sign in zip(views, self._signs, strict=False):
                 places = file.extent.relative(view)
-                in_cell = in_bin & cell_members(places, self.settings.blocks)
+                in_cell = in_bin * cell_weights(view.frame, places, self.settings)
                 members = np.vstack([in_cell.reshape(-1, len(view)), inside])
                 sums = (
                     c.method.sums(self._points(c, view, places), members) for c in self.channels
@@ -136,7 +137,7 @@ class Codebook:
 
     def sum_span(self, pieces: Iterable[Bins], first: int, stop: int) -> NDArray[np.float32]:
         """(blocks, width), of the frames from `first` to before `stop`."""
-        total = np.zeros((len(self._block_weights), self.width), np.float32)
+        total = np.zeros((len(row_weights(self.settings)), self.width), np.float32)
         for bins in pieces:
             total += pool(bins, first, stop, self.settings)
         return total
@@ -159,7 +160,7 @@ class Codebook:
         return self._scaled(np.hstack([self._scaled(c.method.balance(own)) for c, own in parts]))
 
     def _whole(self, sums: NDArray[np.float32]) -> NDArray[np.float32]:
-        return self._scaled((self.normalise(sums) * self._block_weights[:, None]).ravel())
+        return self._scaled((self.normalise(sums) * row_weights(self.settings)[:, None]).ravel())
 
     def _scaled(self, vectors: NDArray) -> NDArray:
         if self.of_measures:
@@ -179,11 +180,6 @@ class Codebook:
                 f"its features have {found} values each ({ours}), but the training clips' have "
                 f"{expected} ({theirs})"
             )
-
-    @property
-    def _block_weights(self) -> NDArray[np.float32]:
-        weights = [1.0] * np.prod(self.settings.blocks, axis=1).sum()
-        return np.array(weights + [self.settings.trend] * bool(self.settings.trend), np.float32)
 
     @property
     def edges(self) -> NDArray:

@@ -51,10 +51,10 @@ class Fisher:
     def width(self) -> int:
         return 2 * self.means.size
 
-    def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
+    def sums(self, points: NDArray[np.float32], members: NDArray) -> NDArray:
         powers = _powers(points)
         posteriors = np.ascontiguousarray(self._posteriors(powers).T)
-        moments = np.stack([posteriors[rows].T @ powers[rows] for rows in members])
+        moments = np.stack([_moments(posteriors, powers, weights) for weights in members])
         mass, first, second = _split(moments)
         shift = first - mass * self.means
         spread = (second - self.means * (first + shift)) / self.variances - mass
@@ -105,6 +105,11 @@ class Fisher:
 def _powers(points: NDArray[np.float32]) -> NDArray[np.float32]:
     """(N, 1 + 2d): 1, x and x²."""
     return np.hstack([np.ones((len(points), 1), np.float32), points, points**2])
+
+
+def _moments(posteriors: NDArray, powers: NDArray, weights: NDArray) -> NDArray:
+    rows = np.flatnonzero(weights)
+    return (posteriors[rows] * weights[rows, None]).T @ powers[rows]
 
 
 def _split(moments: NDArray) -> list[NDArray]:

@@ -32,9 +32,9 @@ class Words:
     def width(self) -> int:
         return len(self.centres)
 
-    def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
+    def sums(self, points: NDArray[np.float32], members: NDArray) -> NDArray:
         words = nearest(points, self.centres)
-        return np.stack([np.bincount(words[rows], minlength=self.width) for rows in members])
+        return np.stack([np.bincount(words, weights, self.width) for weights in members])
 
     def votes(self, points: NDArray[np.float32], directions: NDArray) -> NDArray:
         return directions[nearest(points, self.centres)]
@@ -58,7 +58,7 @@ class Mean:
     def fit(cls, points: NDArray[np.float32], size: int, rng: np.random.Generator) -> Self:
         return cls(points.shape[1])
 
-    def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
+    def sums(self, points: NDArray[np.float32], members: NDArray) -> NDArray:
         return members.astype(np.float32) @ points
 
     def votes(self, points: NDArray[np.float32], directions: NDArray) -> NDArray:
@@ -86,8 +86,8 @@ class Method(Protocol):
     @property
     def width(self) -> int: ...
 
-    def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
-        """(M, width): the sum of the codes of (N, d) points, over each of (M, N) subsets."""
+    def sums(self, points: NDArray[np.float32], members: NDArray) -> NDArray:
+        """(M, width): the sum of the codes of (N, d) points, under each of (M, N) weightings."""
         ...
 
     def votes(self, points: NDArray[np.float32], directions: NDArray) -> NDArray:

@@ -39,7 +39,7 @@ class Ranges:
     def width(self) -> int:
         return 3 * len(self.centres)
 
-    def sums(self, points: NDArray[np.float32], members: NDArray[np.bool_]) -> NDArray:
+    def sums(self, points: NDArray[np.float32], members: NDArray) -> NDArray:
         standard = self._standard(points)
         # A measure that training never saw, such as the distance to a second animal, is ignored.
         known = ~np.isnan(points) & np.isfinite(self.deviations)

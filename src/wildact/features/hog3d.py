@@ -82,8 +82,7 @@ def describe_frames(
 
 def mirror(features: LocalFeatures, extent: Extent) -> LocalFeatures:
     """The features of the clip flipped left to right."""
-    x = (2 * extent.x + extent.width - 1 - features.x).astype(np.float32)
-    return LocalFeatures(features.frame, x, features.y, features.vector.take(_MIRRORED, axis=1))
+    return features.mirrored(extent, features.vector.take(_MIRRORED, axis=1))
 
 
 def _steps(

@@ -78,6 +78,8 @@ _UNPINNED = {"revision": None, "digest": None, "rescale": False}
 _IMPLIED_BY_FORMAT_1: dict[str, dict[str, Any]] = {
     "network": _UNPINNED,
     "people": _UNPINNED,
+    "tracks": {"skip_still": False},
+    "tubes": {"own_flow": True},
     "motion3d": {"min_speed": 0},
     "objectness": {
         "box_overlap": 0.7,

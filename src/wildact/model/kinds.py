@@ -41,6 +41,7 @@ class Kind:
 
 _MOTION_MIRROR = "wildact.features.motion3d.variants"
 _TRACKS = "wildact.features.tracks.describe"
+_SCENERY = "wildact.features.scenery"
 _TURNED, _ANY_HEADING = "wildact.features.tracks.turned", "look and motion, whatever the heading"
 
 
@@ -76,7 +77,7 @@ FEATURES = {
         "wildact.features.motion3d.upright", (), 1.7, stereo=True, words="motion in 3D"
     ),
     "hog3d": Kind("wildact.features.hog3d", ("hog3d",), 3.3, "wildact.features.hog3d"),
-    "tracks": Kind(_TRACKS, ("tracks",), 8.3, _TRACKS, words="look and motion in the picture"),
+    "tracks": Kind(_TRACKS, ("tracks",), 4.5, _TRACKS, words="look and motion in the picture"),
     "sided_tracks": Kind(
         _TRACKS, ("tracks",), 0, _TRACKS, view_of="tracks", words="left against right"
     ),
@@ -84,11 +85,12 @@ FEATURES = {
         _TRACKS, ("tracks",), 0, view_of="tracks", view=_TURNED, words=_ANY_HEADING
     ),
     "sparse_tracks": Kind(
-        _TRACKS, ("sparse_tracks",), 5, _TRACKS, words="look and motion, with their side and place"
+        _TRACKS, ("sparse_tracks",), 3, _TRACKS, words="look and motion, with their side and place"
     ),
     "turned_tracks": Kind(
         _TRACKS, ("sparse_tracks",), 0, view_of="sparse_tracks", view=_TURNED, words=_ANY_HEADING
     ),
+    "scenery": Kind(_SCENERY, (), 0.3, _SCENERY, words="objects, places and colours"),
     "network": Kind(
         "wildact.features.network",
         ("network", "people"),
@@ -125,7 +127,7 @@ def stored_as(feature: str) -> str:
 
 CANDIDATES = {
     "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 3.3, trust=0.6),
-    "tubes": Kind("wildact.regions.tubes.propose", ("tubes",), 1.7),
+    "tubes": Kind("wildact.regions.tubes.propose", ("tubes", "tracks"), 1),
     "people": Kind("wildact.regions.people", ("people",), 12, pretrained=True, trust=2),
 }
 

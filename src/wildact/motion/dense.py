@@ -1,5 +1,6 @@
 """Dense optical flow by inverse search (Kroeger et al., ECCV 2016), for pictures of any shape."""
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import cv2
@@ -32,6 +33,16 @@ def dense_flow(
     first: NDArray[np.uint8], second: NDArray[np.uint8], quality: Quality
 ) -> NDArray[np.float32]:
     """(H, W, 2): how far each pixel of the grey picture `first` moves in x and y."""
+    height, width = first.shape
+    margins = (0, max(_SMALLEST_SIDE - height, 0), 0, max(_SMALLEST_SIDE - width, 0))
+    padded = [cv2.copyMakeBorder(one, *margins, cv2.BORDER_REPLICATE) for one in (first, second)]
+    flow = _search(quality, first.shape).calc(padded[0], padded[1], None)  # type: ignore[call-overload]
+    return np.ascontiguousarray(flow[:height, :width])
+
+
+@lru_cache(maxsize=8)
+def _search(quality: Quality, _shape: tuple[int, ...]) -> cv2.DISOpticalFlow:
+    """It keeps its buffers, and adapts its settings to the first shape that it sees."""
     effort = _EFFORT[quality]
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     search.setFinestScale(effort.finest_level)
@@ -39,11 +50,13 @@ def dense_flow(
     search.setPatchStride(effort.stride)
     search.setVariationalRefinementIterations(effort.refinements)
     search.setVariationalRefinementAlpha(effort.smoothness)
-    height, width = first.shape
-    margins = (0, max(_SMALLEST_SIDE - height, 0), 0, max(_SMALLEST_SIDE - width, 0))
-    padded = [cv2.copyMakeBorder(one, *margins, cv2.BORDER_REPLICATE) for one in (first, second)]
-    flow = search.calc(padded[0], padded[1], None)  # type: ignore[call-overload]
-    return np.ascontiguousarray(flow[:height, :width])
+    return search
+
+
+def halved(field: NDArray) -> NDArray[np.float32]:
+    """The mean of each 2 x 2 pixels."""
+    means = cv2.resize(field, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.asarray(means, np.float32)
 
 
 def magnitude(x: NDArray, y: NDArray) -> NDArray[np.float32]:

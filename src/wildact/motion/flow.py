@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wildact.motion.camera import camera_flow, fit_camera
 from wildact.motion.dense import Quality, dense_flow
+from wildact.motion.stillness import changed_box
 from wildact.video.frames import Frame
 
 
@@ -17,24 +18,38 @@ class Step:
     """The motion from `frame` to `following`, in pixels of those frames.
 
     flow: (H, W, 2), where each pixel of `frame` goes.
-    residual: (H, W, 2), the flow less the camera's part.
     camera: (3, 3), the homography that takes the background from `frame` to `following`.
     """
 
     frame: Frame
     following: Frame
     flow: NDArray[np.float32]
-    residual: NDArray[np.float32]
     camera: NDArray[np.float64]
 
     @property
     def seconds(self) -> float:
         return self.following.time - self.frame.time
 
+    @property
+    def residual(self) -> NDArray[np.float32]:
+        """(H, W, 2): the flow less the camera's part."""
+        return self.flow - camera_flow(self.camera, *self.flow.shape[:2])
 
-def flow_steps(frames: Iterable[Frame], quality: Quality = "medium") -> Iterator[Step]:
-    """One step for each pair of neighbouring grey frames, so none for a single frame."""
+
+def flow_steps(
+    frames: Iterable[Frame], quality: Quality = "medium", skip_still: bool = False
+) -> Iterator[Step]:
+    """One step for each pair of neighbouring grey frames, so none for a single frame.
+
+    With `skip_still`, a fixed camera's flow is worked out only where the picture changes.
+    """
     for frame, following in pairwise(frames):
-        flow = dense_flow(frame.left, following.left, quality)
-        camera = fit_camera(flow, frame.left)
-        yield Step(frame, following, flow, flow - camera_flow(camera, *frame.left.shape), camera)
+        first, second = frame.left, following.left
+        if skip_still and (box := changed_box(first, second)):
+            flow = np.zeros((*first.shape, 2), np.float32)
+            if first[box].size:
+                flow[box] = dense_flow(first[box], second[box], quality)
+            yield Step(frame, following, flow, np.eye(3))
+        else:
+            flow = dense_flow(first, second, quality)
+            yield Step(frame, following, flow, fit_camera(flow, first))

@@ -19,12 +19,16 @@ class EncodingSettings(Settings):
     bin_seconds: float | None = Field(default=0.5, ge=0.01)
     blocks: tuple[tuple[Divisions, Divisions, Divisions], ...] = Field(min_length=1)
     trend: float = Field(default=0, ge=0, le=10)
+    layout: float = Field(default=0, ge=0, le=10)
     root: bool
     mirror: bool | Literal["difference"]
     every: int = Field(default=1, ge=1)
 
     @model_validator(mode="after")
     def _check_ranges(self) -> Self:
-        if self.method == "ranges" and (self.root or self.trend or self.mirror == "difference"):
-            raise ValueError("the method ranges takes no `root`, `trend` or mirror `difference`")
+        signed = self.trend or self.layout or self.mirror == "difference"
+        if self.method == "ranges" and (self.root or signed):
+            raise ValueError(
+                "the method ranges takes no `root`, `trend`, `layout` or mirror `difference`"
+            )
         return self

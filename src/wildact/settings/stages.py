@@ -77,6 +77,7 @@ class ObjectnessSettings(Settings):
 
 class TrackSettings(Settings):
     flow: Literal["coarse", "medium", "sharp", "fine"]
+    skip_still: bool
     seconds: float = Field(gt=0, le=4)
     patches: tuple[Annotated[int, Field(ge=12, le=512)], ...] = Field(min_length=1)
     per_second: int = Field(ge=10, le=20_000)
@@ -84,6 +85,7 @@ class TrackSettings(Settings):
 
 
 class TubeSettings(Settings):
+    own_flow: bool
     area: float = Field(ge=0.05, le=1)
     rate: float = Field(gt=0, le=1)
     actors: int = Field(ge=1, le=16)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from wildact.core.clip import Source
 from wildact.core.features import Extent
 from wildact.dataset.media import is_pose
+from wildact.dataset.signature import file_state
 from wildact.storage.artifact import Artifact, read_artifact
 from wildact.video.views import View
 
@@ -55,6 +56,11 @@ class Footage:
     @property
     def stereo(self) -> bool:
         return self.right is not None
+
+    @property
+    def version(self) -> tuple:
+        """Differs for another source, and once its file has changed."""
+        return self.source, file_state(self.source.video)
 
     @property
     def pictured(self) -> bool:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,11 @@ _SHORTEST_LOCAL_MS, _SHORTEST_CLUSTER_MS, _LONGEST_MS = 4_000, 180_000, 1_800_00
 _CLUSTER_SLOTS = 100
 # Tasks of one stage are of one kind if they differ only in these wildcards.
 _ALIKE = {"clip", "chunk", "fold"}
+# The rule of a batch that has tasks of more than one stage.
+SEVERAL_STAGES = "several_stages"
+
+# Tasks that may share a batch: those of one stage and kind, or of one phase.
+Family = tuple[Stage | int, str]
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,8 @@ class Batch:
 
     @property
     def receipt(self) -> str:
-        return f"{JOBS}/{self.tasks[-1].stage.name}/{self.name}.done"
+        stage, *others = {task.stage.name for task in self.tasks}
+        return f"{JOBS}/{SEVERAL_STAGES if others else stage}/{self.name}.done"
 
     @property
     def memory_mb(self) -> int:
@@ -45,13 +51,15 @@ class Batch:
 class Batches:
     """`cores` is None on a cluster. Without a run's `token`, nothing is written.
 
-    With `fuse`, work that is too little for one job of each stage becomes a single job.
+    With `fuse`, one job takes a chunk through all the stages that it can, so that they share its
+    decoded frames and its flow. Local work that is too little for several jobs becomes one.
     """
 
     def __init__(
         self, plan: Plan, results: Path, cores: int | None, token: str | None, fuse: bool = False
     ) -> None:
         self._plan, self._results, self._token, self._fuse = plan, results, token, fuse
+        self._local = cores is not None
         self._shortest = _SHORTEST_LOCAL_MS if cores else _SHORTEST_CLUSTER_MS
         self._slots = cores or _CLUSTER_SLOTS
         self.of_task: dict[Task, Batch] = {}
@@ -83,35 +91,42 @@ class Batches:
         return [other for other in self.making(needs) if other is not batch]
 
     def _cut(self, pending: list[Task]) -> Iterator[list[Task]]:
-        if self._fuse and 0 < _cost(pending) < self._shortest:
+        if self._fuse and self._local and 0 < _cost(pending) < self._shortest:
             yield pending
             return
+        phases = _phases(pending) if self._fuse else {}
         families = defaultdict(list)
         for task in pending:
-            families[_family(task)].append(task)
+            families[_family(task, phases)].append(task)
 
         @cache
-        def depth(family: tuple[Stage, str]) -> int:
-            before = {_family(need) for task in families[family] for need in task.needs}
-            return 1 + max(map(depth, before & families.keys() - {family}), default=0)
+        def depth(family: Family) -> int:
+            needs = (need for task in families[family] for need in task.needs if need in waiting)
+            before = {_family(need, phases) for need in needs} - {family}
+            return 1 + max(map(depth, before), default=0)
 
         # A stage's kinds share their batches where none of them waits for another.
+        waiting = set(pending)
         joined: dict[tuple, list[Task]] = defaultdict(list)
         for family, tasks in families.items():
             apart = family[1] if _cost(tasks) >= self._shortest else depth(family)
             joined[family[0], apart] += tasks
         for tasks in joined.values():
-            yield from self._split(tasks)
+            pieces = defaultdict(list)
+            for task in tasks:
+                pieces[_place(task) if task in phases else task].append(task)
+            yield from self._split(list(pieces.values()))
 
-    def _split(self, tasks: list[Task]) -> Iterable[list[Task]]:
+    def _split(self, pieces: list[list[Task]]) -> Iterable[list[Task]]:
         """Runs of equal cost: enough to keep every slot busy, none too short to pay for itself."""
-        total = _cost(tasks)
+        total = sum(map(_cost, pieces))
         count = max(4 * self._slots, math.ceil(total / _LONGEST_MS))
         count = max(1, min(count, total // self._shortest))
-        runs, done = defaultdict(list), 0
-        for task in tasks:
-            runs[int(count * (done + _cost([task]) / 2) / total)].append(task)
-            done += _cost([task])
+        runs: dict[int, list[Task]] = defaultdict(list)
+        done = 0
+        for piece in pieces:
+            runs[int(count * (done + _cost(piece) / 2) / total)] += piece
+            done += _cost(piece)
         return runs.values()
 
     def _order(self, task: Task) -> dict[str, Any]:
@@ -135,8 +150,25 @@ class Batches:
         }
 
 
-def _family(task: Task) -> tuple[Stage, str]:
-    return task.stage, _kind(task)
+def _place(task: Task) -> tuple[str | None, str]:
+    return getattr(task.wildcards, "clip", None), getattr(task.wildcards, "chunk", "")
+
+
+def _phases(pending: list[Task]) -> dict[Task, int]:
+    """For each task of a clip, how often the way to it leaves a clip or a chunk."""
+    phases: dict[Task, int] = {}
+    for task in pending:
+        place = _place(task)
+        before = (need for need in task.needs if need in phases)
+        phases[task] = max(
+            (phases[need] + (place[0] is None or _place(need) != place) for need in before),
+            default=0,
+        )
+    return {task: phase for task, phase in phases.items() if _place(task)[0] is not None}
+
+
+def _family(task: Task, phases: Mapping[Task, int]) -> Family:
+    return (phases[task], "") if task in phases else (task.stage, _kind(task))
 
 
 def _kind(task: Task) -> str:

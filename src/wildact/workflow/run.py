@@ -19,7 +19,7 @@ class Run:
     ) -> None:
         self.plan, self.results, self._study = plan, results, study
         self._token = folder.claim(study.results) if writes else None
-        self._batches = Batches(plan, results, cores, self._token, fuse and bool(study.model))
+        self._batches = Batches(plan, results, cores, self._token, fuse)
         self._report: Task | None = None
 
     def start(self, files: Sequence[str]) -> list[str]:

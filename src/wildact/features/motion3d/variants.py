@@ -72,5 +72,4 @@ def descriptors(regions: RegionVectors, variant: Variant, angles: Angles) -> NDA
 
 def mirror(features: LocalFeatures, extent: Extent) -> LocalFeatures:
     """The features of the left-right flipped clip, for any variant."""
-    x = 2 * extent.x + extent.width - 1 - features.x
-    return LocalFeatures(features.frame, x, features.y, mirrored(features.vector))
+    return features.mirrored(extent, mirrored(features.vector))

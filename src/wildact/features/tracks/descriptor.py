@@ -8,7 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.features.tracks.histograms import BINS, CELLS, DIRECTIONS, cell_sums, corner_sums
+from wildact.features.tracks.histograms import (
+    BINS,
+    CELLS,
+    DIRECTIONS,
+    MIRRORED_DIRECTIONS,
+    cell_sums,
+    rooted,
+)
 from wildact.features.tracks.tracking import Slice, Tracks
 
 _SPANS = 3
@@ -18,26 +25,20 @@ CHANNELS = {"shape": 2 * _SHAPE_SPANS} | {
     name: int(np.prod(_GRID)) * bins for name, bins in BINS.items()
 }
 
-# Few levels are used, because they compress well and finer ones are noise.
-_HISTOGRAM_LEVELS = 50
 _SHAPE_LEVELS = 2.5
 _SHAPE_ZERO = 128
-# Keep rounding errors in a blank patch, and a speed near zero, from being magnified.
-_EMPTY_SUM = 1.0
+# Keeps a speed near zero from being magnified.
 _SLOW = 1.5
 
 
 def track_vectors(tracks: Tracks, slices: Sequence[Slice], sides: NDArray) -> NDArray[np.uint8]:
     """(N, D) vectors, laid out as `CHANNELS` says. `sides` is each track's patch size."""
     seconds = np.array([piece.seconds for piece in slices])
-    corners = [
-        corner_sums(piece.histograms, points, sides)
-        for piece, points in zip(slices, tracks.positions, strict=True)
-    ]
-    cells = cell_sums(_span_means(np.stack(corners), seconds, _SPANS))
+    summed = [piece.histograms for piece in slices]
+    cells = cell_sums(summed, tracks.positions, sides, _shares(seconds, _SPANS))
     channels = np.split(cells, np.cumsum(list(BINS.values()))[:-1], axis=-1)
-    shape = _shape(_span_means(tracks.velocities, seconds, _SHAPE_SPANS))
-    vectors = np.hstack([shape, *(_rooted(one.reshape(len(sides), -1)) for one in channels)])
+    velocities = np.tensordot(_shares(seconds, _SHAPE_SPANS), tracks.velocities, 1)
+    vectors = np.hstack([_shape(velocities.swapaxes(0, 1)), *map(rooted, channels)])
     return np.rint(vectors).astype(np.uint8)
 
 
@@ -64,11 +65,10 @@ def travel(vectors: NDArray[np.uint8]) -> NDArray[np.int64]:
     return shapes.reshape(len(vectors), _SHAPE_SPANS, 2).sum(axis=1)
 
 
-def _span_means(values: NDArray, seconds: NDArray, spans: int) -> NDArray[np.float32]:
-    """(N, spans, ...) means over equal spans of time, from the (T, N, ...) values of T steps."""
+def _shares(seconds: NDArray, spans: int) -> NDArray[np.float32]:
+    """(spans, T): how much each of T steps counts in the mean over each equal span of time."""
     ends = np.cumsum(np.append(0, seconds)) * spans / seconds.sum()
-    shares = np.diff(np.clip(ends - np.arange(spans)[:, None], 0, 1), axis=1)
-    return np.tensordot(shares.astype(np.float32), values, 1).swapaxes(0, 1)
+    return np.diff(np.clip(ends - np.arange(spans)[:, None], 0, 1), axis=1).astype(np.float32)
 
 
 def _shape(velocities: NDArray[np.float32]) -> NDArray:
@@ -78,13 +78,8 @@ def _shape(velocities: NDArray[np.float32]) -> NDArray:
     return _SHAPE_ZERO + np.clip(levels, -127, 127).reshape(len(levels), -1)
 
 
-def _rooted(histograms: NDArray[np.float32]) -> NDArray:
-    totals = histograms.sum(axis=1, keepdims=True) + _EMPTY_SUM
-    return _HISTOGRAM_LEVELS * np.sqrt(histograms / totals)
-
-
 def _mirrored_columns() -> NDArray[np.intp]:
-    flipped = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
+    flipped = MIRRORED_DIRECTIONS
     bins = {
         "gradient": flipped,
         "flow": np.append(flipped, DIRECTIONS),

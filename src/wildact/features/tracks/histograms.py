@@ -3,13 +3,14 @@
 Motion boundaries (Dalal, Triggs and Schmid, ECCV 2006) are the gradients of each flow component.
 """
 
-from functools import lru_cache
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.motion.dense import magnitude
+from wildact.core.jit import compiled
+from wildact.motion.dense import halved, magnitude
 
 # Histograms are kept for squares of this many pixels, which is 2 x 2 pixels of a halved picture.
 LATTICE = 4
@@ -25,6 +26,14 @@ BINS = {
 }
 # A still pixel weighs as much as one that moves at this many times the threshold.
 _STILL_WEIGHT = 2.5
+# Few levels are used, because they compress well and finer ones are noise.
+_LEVELS = 50
+# Keeps rounding errors in a blank patch from being magnified.
+_EMPTY_SUM = 1.0
+_LAST = DIRECTIONS - 1
+_FIRST_BINS = np.cumsum([0, *BINS.values()])[:-1].tolist()
+# For each direction, the one that a mirror turns it into.
+MIRRORED_DIRECTIONS = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 
 
 def summed_histograms(
@@ -36,65 +45,72 @@ def summed_histograms(
     """
     across, down = cv2.split(velocity)
     moving = magnitude(across, down) > still_speed
-    still = np.float32(_STILL_WEIGHT * still_speed) * ~moving
-    channels: list[NDArray] = [
-        _direction_histograms(*_gradients(picture)),
-        _direction_histograms(across * moving, down * moving),
-        4 * halved(still)[..., None],
-        _direction_histograms(*_gradients(across)),
-        _direction_histograms(*_gradients(down)),
-    ]
-    summed = cv2.integral(np.concatenate(channels, axis=2, dtype=np.float32), sdepth=cv2.CV_32F)
-    return np.asarray(summed, np.float32)
+    squares = np.zeros((*np.floor_divide(picture.shape, 2), sum(BINS.values())), np.float32)
+    fields = gradients(picture), (across * moving, down * moving), *map(gradients, (across, down))
+    for first, field in zip(_FIRST_BINS, fields, strict=True):
+        vote(field, squares, first)
+    still = np.float32(4 * _STILL_WEIGHT * still_speed) * ~moving
+    squares[..., _FIRST_BINS[1] + DIRECTIONS] = halved(still)
+    return np.asarray(cv2.integral(squares, sdepth=cv2.CV_32F), np.float32)
 
 
-def corner_sums(summed: NDArray[np.float32], centres: NDArray, sides: NDArray) -> NDArray:
-    """(N, CELLS + 1, CELLS + 1, bins): `summed` at the corners of the cells of each square patch.
+def cell_sums(
+    summed: Sequence[NDArray[np.float32]], centres: NDArray, sides: NDArray, shares: NDArray
+) -> NDArray[np.float32]:
+    """(N, S, CELLS, CELLS, bins): sums over the cells of square patches, in T integral images.
 
-    centres: (N, 2) and sides: (N,), in pixels of the whole picture. Outside it all is empty.
+    centres: (T, N, 2) and sides: (N,), in pixels of the whole picture. Outside it all is empty.
+    shares: (S, T), how much each image counts in each of S spans.
     """
-    rows, columns, bins = summed.shape
-    edges = centres[:, :, None] + 0.5 + sides[:, None, None] * np.linspace(-0.5, 0.5, CELLS + 1)
-    nodes = np.rint(edges / LATTICE).astype(np.intp)
-    x, y = np.clip(nodes[:, 0], 0, columns - 1), np.clip(nodes[:, 1], 0, rows - 1)
-    return summed.reshape(-1, bins).take(y[:, :, None] * columns + x[:, None, :], axis=0)
+    edges = centres[..., None] + 0.5 + sides[:, None, None] * np.linspace(-0.5, 0.5, CELLS + 1)
+    limits = np.subtract(summed[0].shape[1::-1], 1)[:, None]
+    nodes = np.clip(np.rint(edges / LATTICE), 0, limits).astype(np.uint32)
+    cells = np.zeros((len(sides), len(shares), CELLS, CELLS, summed[0].shape[2]), np.float32)
+    for image, corners, own in zip(summed, nodes, shares.T.astype(np.float32, "C"), strict=True):
+        _add_cells(image, corners, own, cells)
+    return np.maximum(cells, 0, out=cells)
 
 
-def cell_sums(corners: NDArray) -> NDArray:
-    """(..., CELLS, CELLS, bins) histograms from corner sums."""
-    return np.maximum(np.diff(np.diff(corners, axis=-3), axis=-2), 0)
+def rooted(histograms: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(N, D): each divided by its sum, and square-rooted, in levels that fit a byte."""
+    flat = histograms.reshape(len(histograms), -1)
+    return _LEVELS * np.sqrt(flat / (flat.sum(axis=1, keepdims=True) + _EMPTY_SUM))
 
 
-def halved(field: NDArray) -> NDArray[np.float32]:
-    """The mean of each 2 x 2 pixels."""
-    means = cv2.resize(field, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.asarray(means, np.float32)
-
-
-def _gradients(image: NDArray) -> list[NDArray]:
+def gradients(image: NDArray) -> list[NDArray]:
     return [
         cv2.Sobel(image, cv2.CV_32F, dx, 1 - dx, ksize=1, borderType=cv2.BORDER_REPLICATE)
         for dx in (1, 0)
     ]
 
 
-def _direction_histograms(x: NDArray, y: NDArray) -> NDArray[np.float64]:
-    """(H / 2, W / 2, 8). Each vector's length is shared by the two nearest directions."""
-    length, angle = cv2.cartToPolar(x, y)
-    angle *= DIRECTIONS / (2 * np.pi)
-    whole = np.floor(angle)
-    upper_share = length * (angle - whole)
-    lower = (_first_bins(*x.shape) + (whole.astype(np.uint8) & (DIRECTIONS - 1))).ravel()
-    shape = (x.shape[0] // 2, x.shape[1] // 2, DIRECTIONS)
-    lowers, uppers = (
-        np.bincount(lower, share.ravel(), np.prod(shape)).reshape(shape)
-        for share in (length - upper_share, upper_share)
-    )
-    return lowers + np.roll(uppers, 1, axis=2)
+def vote(field: Sequence[NDArray], squares: NDArray[np.float32], first: int) -> None:
+    """Each vector's length goes to its square's two nearest directions, in bins from `first` on."""
+    x, y = field
+    _vote(*cv2.cartToPolar(x, y), squares, first, len(x) // len(squares))
 
 
-@lru_cache(maxsize=4)
-def _first_bins(height: int, width: int) -> NDArray[np.intp]:
-    """(H, W): where the histogram of each pixel's square starts."""
-    squares = (np.arange(height) // 2)[:, None] * (width // 2) + np.arange(width) // 2
-    return squares * DIRECTIONS
+@compiled(fastmath=True)
+def _vote(lengths: NDArray, angles: NDArray, squares: NDArray, first: int, side: int) -> None:
+    for y in range(len(lengths)):
+        row = squares[y // side]
+        for column in range(len(row)):
+            for x in range(column * side, (column + 1) * side):
+                place = angles[y, x] * np.float32(DIRECTIONS / (2 * np.pi))
+                lower = int(place)
+                upper_share = lengths[y, x] * (place - np.float32(lower))
+                row[column, np.uint32(first + (lower & _LAST))] += lengths[y, x] - upper_share
+                row[column, np.uint32(first + (lower + 1 & _LAST))] += upper_share
+
+
+@compiled(fastmath=True)
+def _add_cells(summed: NDArray, nodes: NDArray, shares: NDArray, cells: NDArray) -> None:
+    for span in np.flatnonzero(shares):
+        for n in range(len(nodes)):
+            for i in range(CELLS):
+                above, below = summed[nodes[n, 1, i]], summed[nodes[n, 1, i + 1]]
+                for j in range(CELLS):
+                    left, right, cell = nodes[n, 0, j], nodes[n, 0, j + 1], cells[n, span, i, j]
+                    for k in range(len(cell)):
+                        inside = below[right, k] - above[right, k] - below[left, k] + above[left, k]
+                        cell[k] += shares[span] * inside

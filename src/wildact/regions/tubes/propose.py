@@ -10,9 +10,10 @@ from scipy.ndimage import gaussian_filter1d
 
 from wildact.core.regions import Regions
 from wildact.motion.flow import flow_steps
+from wildact.motion.working import halved_steps
 from wildact.regions.tubes.activity import CELLS, Moment, activity
 from wildact.regions.tubes.following import agreement, enclose, follow, inside, relative
-from wildact.settings.stages import TubeSettings, WorkingSettings
+from wildact.settings.stages import TrackSettings, TubeSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
 from wildact.video.sampling import at_rate
@@ -27,18 +28,21 @@ _LEGS = 0.25
 _CLEARANCE = np.array([-5, -5, 5, 5])
 
 
-def propose(footage: Footage, working: WorkingSettings, settings: TubeSettings) -> Regions:
-    view = viewport(footage.extent, round(working.pixels * settings.area))
+def propose(
+    footage: Footage, working: WorkingSettings, settings: TubeSettings, tracks: TrackSettings
+) -> Regions:
     grid = viewport(footage.extent, CELLS)
-    fps = working.fps * settings.rate
+    if settings.own_flow:
+        fps = working.fps * settings.rate
+        view = viewport(footage.extent, round(working.pixels * settings.area))
+        motion = flow_steps(read_frames(footage, view, fps=fps))
+    else:
+        fps, motion = working.fps, halved_steps(footage, working, tracks)
     steps = len(at_rate(footage.times, fps)) - 1
     if steps < 1:
         middle = np.multiply([[[0.25, 0.1, 0.5, 0.8]]], np.tile([grid.width, grid.height], 2))
         return Regions(footage.frames[:1], grid.boxes_to_source(middle), np.zeros(1, np.float32))
-    moments = (
-        Moment.of(step, (grid.width, grid.height))
-        for step in flow_steps(read_frames(footage, view, fps=fps))
-    )
+    moments = (Moment.of(step, (grid.width, grid.height)) for step in motion)
     length = math.ceil(steps / math.ceil(steps / _STRETCH))
     tracer = _Tracer(settings)
     while stretch := list(islice(moments, length)):
