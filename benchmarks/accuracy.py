@@ -13,6 +13,7 @@ COLUMNS = {
     "accuracy": 100,
     "average_precision": 100,
     "evidence_iou": 1,
+    "video_average_precision": 100,
     "roi_similarity": 1,
     "calibration_error": 1,
 }

@@ -221,3 +221,12 @@ def test_a_folder_gives_all_its_annotations_and_names_the_rest(tmp_path):
     saved(tmp_path / "mice.csv", "animal,weight\nada,21\n")
     with pytest.warns(UserWarning, match="mice.csv"):
         assert bouts_of(tmp_path) == BOUTS
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    for name in ("scoring", "elsewhere"):
+        (tmp_path / name).mkdir()
+    saved(tmp_path / "elsewhere/bouts.csv", plain())
+    (tmp_path / "scoring/monday").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "scoring")
+    assert bouts_of(tmp_path / "scoring") == bouts_of(tmp_path / "elsewhere/bouts.csv")

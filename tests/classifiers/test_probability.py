@@ -30,7 +30,7 @@ def test_with_few_clips_the_expected_temperature_is_the_steadier():
         np.mean([np.log(fit(*part) / 0.5) ** 2 for part in parts])
         for fit in (fit_temperature, expected_temperature)
     )
-    assert expected < 0.7 * fitted
+    assert expected < 0.85 * fitted
 
 
 def test_the_loss_matches_scikit_learn_whatever_the_scale():

@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 
 import av
@@ -10,7 +11,7 @@ import pytest
 
 from wildact.demo import dataset
 from wildact.demo.film import Film
-from wildact.demo.script import Shot, takes
+from wildact.demo.script import Bystander, Shot, takes
 
 SHOTS = [
     Shot(action="kick"),
@@ -84,6 +85,20 @@ def test_the_actor_fills_a_good_part_of_every_take():
             x, _, width, height = Film(take.shot).box(frame)
             assert 0.05 < (x + width / 2) / take.shot.width < 0.95
             assert height > 0.4 * take.shot.height
+
+
+def test_test_actors_are_seen_from_other_sides_and_bystanders_tell_nothing():
+    turns = {s: [abs(t.shot.azimuth) for t in takes() if t.split == s] for s in ("train", "test")}
+    assert max(turns["train"]) < min(turns["test"])
+    accompanied = Counter(take.label for take in takes() if take.shot.bystander)
+    assert set(accompanied.values()) == {3}
+
+
+def test_a_bystander_moves_and_is_no_part_of_the_box():
+    film = Film(Shot(bystander=Bystander("ben", "sway", 1)))
+    truth, (x, _, width, _) = film.truth(4), film.box(4)
+    others = np.nonzero(truth.velocity.any(axis=2) & ~truth.actor)[1]
+    assert len(others) > 500 and others.min() > x + width
 
 
 def test_listing_the_takes_imports_nothing_heavy():

@@ -212,9 +212,8 @@ def test_long_clips_do_not_dominate_the_sample(stored):
 @every_method
 @pytest.mark.parametrize("mirror", [True, "difference"])
 def test_the_features_shares_add_up_to_the_score(stored, tmp_path, method, mirror):
-    chosen = settings(
-        method, root=True, position=1, trend=0.5, mirror=mirror, blocks=[[1, 1, 1], [2, 1, 3]]
-    )
+    blocks = {"trend": 0.5, "layout": 0.6, "blocks": [[1, 1, 1], [2, 1, 3]]}
+    chosen = settings(method, root=True, position=1, mirror=mirror, **blocks)
     codebook = fit_codebook([stored(features(500, 1), mirror=flip)], chosen, 0)
     file = stored(features(300), mirror=flip)
     bins = list(binned(file, codebook, tmp_path / "bins.parquet").bins())
@@ -222,6 +221,16 @@ def test_the_features_shares_add_up_to_the_score(stored, tmp_path, method, mirro
     along = np.random.default_rng(0).normal(size=len(vector)) + 3 * vector
     [(_, shares)] = codebook.shares(file, codebook.sum_span(bins, 0, 20), 0, 20, along)
     assert shares.sum() == pytest.approx(along @ vector, rel=0.01)
+
+
+@every_method
+def test_the_layout_tells_top_from_bottom_wherever_the_actor_is(stored, method):
+    codebook = fit_codebook([stored(features(500, 1))], settings(method, layout=1), 0)
+    actor = replace(clip := features(300), x=clip.x / 3, y=clip.y / 2)
+    others = replace(actor, x=actor.x + 60, y=actor.y + 25), replace(actor, y=30 - actor.y)
+    here, there, upturned = (whole(stored(f), codebook).reshape(3, -1) for f in (actor, *others))
+    np.testing.assert_allclose(there, here, atol=1e-3)
+    np.testing.assert_allclose(upturned, here * [[1], [-1], [1]], atol=1e-3)
 
 
 def test_the_mirror_difference_changes_sign_with_the_clip(stored):

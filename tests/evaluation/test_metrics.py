@@ -5,7 +5,7 @@ from sklearn import metrics as reference
 from support.results import predictions_table, random_predictions
 
 from wildact.evaluation.comparison import paired_differences
-from wildact.evaluation.measures import average_precisions, calibration_error
+from wildact.evaluation.measures import average_precisions, calibration_error, video_precisions
 from wildact.evaluation.metrics import estimates, evaluate
 from wildact.evaluation.outcomes import Outcomes
 from wildact.storage.results import EVIDENCE
@@ -55,6 +55,21 @@ def test_each_kind_of_precision_matches_its_definition_under_resampling(seed):
             best(np.arange(1, total + 1) / total),
         ]
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_video_precision_matches_a_walk_down_the_detections(seed):
+    outcomes = Outcomes.of(random_predictions(list("abc"), 60, seed, decimals=9))
+    ious = np.random.default_rng(seed).choice([0.2, 0.5, 0.8, np.nan], 60)
+    boxed = ~np.isnan(ious)
+    for place, found in enumerate(video_precisions(outcomes, ious, np.ones((60, 1)))[:, 0]):
+        rows = np.flatnonzero(boxed & (outcomes.predicted == place))
+        rows = rows[np.argsort(-outcomes.scores[rows, place])]
+        hits = outcomes.right[rows] & (ious[rows] >= 0.5)
+        precisions = hits.cumsum() / np.arange(1, len(rows) + 1)
+        assert found == pytest.approx(
+            hits @ precisions / np.sum(boxed & (outcomes.labels == place))
+        )
 
 
 def test_unlabelled_rows_are_not_scored_and_no_labels_give_no_score():

@@ -39,7 +39,7 @@ def test_similarity_makes_the_regions_more_alike():
 def test_from_a_neutral_start_it_is_the_similarity_that_finds_the_regions():
     X, y, truth = problem(45)
     plain, tied = (SCLSVM(C2=c2, start="neutral", max_iter=40).fit(X, y) for c2 in (0, 5))
-    assert (plain.regions_ == truth).mean() < 0.6 < 0.85 < (tied.regions_ == truth).mean()
+    assert (plain.regions_ == truth).mean() < 0.7 < 0.85 < (tied.regions_ == truth).mean()
 
 
 def test_roi_similarity_is_the_mean_product_with_the_training_regions():

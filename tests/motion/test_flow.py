@@ -6,6 +6,7 @@ from support.videos import texture
 from wildact.motion.camera import camera_flow, fit_camera
 from wildact.motion.dense import dense_flow
 from wildact.motion.flow import flow_steps
+from wildact.motion.stillness import changed_box
 from wildact.video.frames import Frame
 
 WIDTH, HEIGHT = 160, 120
@@ -73,3 +74,22 @@ def test_a_pan_leaves_only_the_actors_motion():
 
 def test_one_frame_has_no_step():
     assert not list(flow_steps([Frame(0, 0, grey())]))
+
+
+def with_block(background, x):
+    picture = background.copy()
+    picture[40:64, x : x + 24] = grey(24, 24, seed=1)
+    return picture
+
+
+def test_a_fixed_camera_needs_flow_only_where_the_picture_changes():
+    frames = [Frame(n, n / 10, with_block(grey(320, 240), x)) for n, x in enumerate([60, 63, 63])]
+    moving, resting = flow_steps(frames, "sharp", skip_still=True)
+    np.testing.assert_allclose(moving.residual[44:60, 66:80].mean((0, 1)), [3, 0], atol=0.2)
+    assert not moving.flow[120:].any() and not resting.flow.any()
+
+
+@pytest.mark.parametrize("blank", [False, True])
+def test_a_pan_is_not_taken_for_a_fixed_camera(blank):
+    first = with_block(np.full((240, 320), 90, np.uint8) if blank else grey(320, 240), 60)
+    assert changed_box(first, np.roll(first, 2, axis=1)) is None

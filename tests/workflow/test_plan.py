@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from graphlib import TopologicalSorter
 
 import pytest
 from support.workflow import ROOT, Planned, make_clips, write_sheet
@@ -160,6 +161,30 @@ def test_a_thousand_clips_make_tens_of_cluster_jobs(plan, rows, tmp_path):
     batches = Batches(made.plan, tmp_path / "out", cores=None, token=None)
     batches.add(made.tasks.values())
     assert 10 <= len(batches.by_name) < 100
+
+
+@pytest.mark.parametrize("chunk_seconds", [None, 1])
+def test_one_job_takes_a_chunk_through_its_stages_and_no_batches_wait_for_each_other(
+    plan, rows, tmp_path, chunk_seconds
+):
+    rows = [row | {"fps": 4} for row in rows]
+    many = [
+        row | {"clip": f"{row['clip']}-{n}", "start": n / 1e4} for row in rows for n in range(9)
+    ]
+    made = plan(without("split", many), chunk_seconds=chunk_seconds)
+    tasks = made.tasks
+    batches = Batches(made.plan, tmp_path / "out", cores=2, token=None, fuse=True)
+    batches.add(tasks.values())
+    place = "clips/down0-3" + ("/chunks/0001" if chunk_seconds else "")
+    names = "descriptors/tracks", "tubes", "thumbnails", "descriptors/subject_close_up"
+    assert len({batches.of_task[tasks[f"{place}/{name}.parquet"]].name for name in names}) == 1
+    waits = {b.name: [other.name for other in batches.before(b)] for b in batches.by_name.values()}
+    done = set()
+    for name in TopologicalSorter(waits).static_order():
+        for task in batches.by_name[name].tasks:
+            assert done.issuperset(task.needs)
+            done.add(task)
+    assert done == set(tasks.values())
 
 
 def test_a_stage_is_fingerprinted_by_what_it_imports_and_its_templates():

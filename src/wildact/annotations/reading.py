@@ -32,7 +32,7 @@ def read_observations(paths: Iterable[Path], notes: list[str]) -> list[Observati
     for path in paths:
         if not path.exists():
             raise WildactError(f"there is no file or folder {as_text(str(path))}")
-        read = {file: _read(file) for file in (_files(path) if path.is_dir() else [path])}
+        read = {file: _read(file) for file in (_files(path, set()) if path.is_dir() else [path])}
         if not any(read.values()):
             raise WildactError(f"{as_text(str(path))} holds no annotations: give {_FORMATS}")
         if others := [as_text(file.name) for file, found in read.items() if not found]:
@@ -41,10 +41,13 @@ def read_observations(paths: Iterable[Path], notes: list[str]) -> list[Observati
     return observations
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, but no folder is read twice."""
+    seen.add(folder.resolve())
     for path in natsorted(Path(entry.path) for entry in entries(folder)):
-        if path.is_dir() and not (path.is_symlink() or (path / ".wildact").exists()):
-            yield from _files(path)
+        if path.is_dir():
+            if path.resolve() not in seen and not (path / ".wildact").exists():
+                yield from _files(path, seen)
         # Excel keeps a lock file beside an open workbook.
         elif path.name.lower().endswith((*_PROJECTS, ".eaf")) or (
             is_sheet(path.name) and not path.name.startswith("~$")

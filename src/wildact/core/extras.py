@@ -8,9 +8,10 @@ from wildact.core.errors import WildactError
 def require_networks() -> None:
     if not all(find_spec(package) for package in ("torch", "transformers")):
         raise WildactError(
-            "Pretrained networks need an optional extra. Install it with:\n"
-            '  pip install "wildact[pretrained]"\n'
-            'or, in a checkout: pip install -e ".[pretrained]"'
+            "Pretrained networks need an optional extra. In a checkout, this installs it without "
+            "gigabytes of CUDA, unless there is a GPU:\n"
+            '  pip install uv && uv pip install --torch-backend auto ".[pretrained]"\n'
+            'With PyTorch installed already: pip install "wildact[pretrained]"'
         )
 
 

@@ -10,6 +10,7 @@ from wildact.evaluation.outcomes import Outcomes
 
 AP_KINDS = ("average_precision", "average_precision_voc07", "average_precision_voc10")
 _CALIBRATION_BINS = 10
+_DETECTED_IOU = 0.5
 
 
 def weighted_mean(values: NDArray, weights: NDArray) -> NDArray[np.float64]:
@@ -69,6 +70,24 @@ def average_precisions(outcomes: Outcomes, weights: NDArray) -> NDArray[np.float
             (gain * best).sum(axis=0),
         )
         values[:, place, ~weights[positive].any(axis=0)] = np.nan
+    return values
+
+
+def video_precisions(outcomes: Outcomes, ious: NDArray, weights: NDArray) -> NDArray[np.float64]:
+    """(C, B) average precision of the evidence as a detection of the predicted class.
+
+    It is a hit if the class is right and the mean IoU is at least a half. A clip whose IoU is NaN
+    has no true box, and takes no part.
+    """
+    values = np.full((len(outcomes.classes), weights.shape[1]), np.nan)
+    weights = weights * ~np.isnan(ious)[:, None]
+    for place in np.flatnonzero(outcomes.counts):
+        own = outcomes.labels == place
+        hits = own & (ious >= _DETECTED_IOU)
+        scores = np.where(outcomes.predicted == place, outcomes.scores[:, place], -np.inf)
+        precision, recall = precision_recall(scores, hits, weights)
+        area = np.nansum(np.diff(recall, axis=0, prepend=0) * precision, axis=0)
+        values[place] = _ratio(area * weights[hits].sum(axis=0), weights[own].sum(axis=0))
     return values
 
 

@@ -42,6 +42,9 @@ def evaluate(
         if evidence is not None and evidence.num_rows and true_boxes:
             ious = evidence_ious(outcomes.clips, evidence, true_boxes)
             rows += _means("evidence_iou", ious, outcomes, bootstrap, lowest=0)
+            if not np.isnan(ious).all():
+                precisions = measures.video_precisions(outcomes, ious, bootstrap.weights)
+                rows += _shares("video_average_precision", precisions, outcomes, bootstrap)
     records = [{"metric": metric, "class": name, **vars(score)} for metric, name, score in rows]
     return pa.Table.from_pylist(records, METRICS)
 
@@ -64,16 +67,22 @@ def class_scores(outcomes: Outcomes, weights: NDArray) -> dict[str, NDArray]:
 
 
 def _recognition(outcomes: Outcomes, bootstrap: Bootstrap) -> Iterator[Measure]:
-    counts = outcomes.counts
-    for name, count in zip(outcomes.classes, counts, strict=True):
+    for name, count in zip(outcomes.classes, outcomes.counts, strict=True):
         yield "clips", name, Estimate(float(count))
     for metric, values in class_scores(outcomes, bootstrap.weights).items():
-        overall = measures.mean_over_classes(values)
-        yield metric, None, bootstrap.share(overall, effective_clips(counts))
-        for place in np.flatnonzero(counts):
-            yield metric, outcomes.classes[place], bootstrap.share(values[place], counts[place])
+        yield from _shares(metric, values, outcomes, bootstrap)
     error = measures.calibration_error(outcomes.probability, outcomes.right)
     yield "calibration_error", None, Estimate(error)
+
+
+def _shares(
+    metric: str, values: NDArray, outcomes: Outcomes, bootstrap: Bootstrap
+) -> Iterator[Measure]:
+    """Of (C, B) values: the mean over classes, and that of each class which has one."""
+    counts = outcomes.counts
+    yield metric, None, bootstrap.share(measures.mean_over_classes(values), effective_clips(counts))
+    for place in np.flatnonzero(~np.isnan(values[:, 0])):
+        yield metric, outcomes.classes[place], bootstrap.share(values[place], counts[place])
 
 
 def _means(

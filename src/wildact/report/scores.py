@@ -12,6 +12,7 @@ _TITLES = {"accuracy": "Accuracy", "average_precision": "mAP"}
 _OTHER_MEASURES = {
     "average_precision_voc07": "mAP\nVOC 2007, %",
     "average_precision_voc10": "mAP\nVOC 2010, %",
+    "video_average_precision": "Video-mAP\nat IoU 0.5, %",
     "calibration_error": "Calibration error\n%",
 }
 
@@ -72,8 +73,9 @@ def _other_measures(results: Sequence[Result]) -> Table:
         columns[heading] = [percent(result.score(metric)) for result in results]
     columns["ROI similarity"] = [decimal(result.score("roi_similarity"), 3) for result in results]
     note = (
-        "PASCAL VOC's two kinds of mAP interpolate precision, and usually read higher. Calibration "
-        "error is the mean gap between a stated probability and how often it is right."
+        "PASCAL VOC's two kinds of mAP interpolate precision, and usually read higher. Video-mAP "
+        "also needs the evidence to match the true box. Calibration error is the mean gap between "
+        "a stated probability and how often it is right."
     )
     return _table("other_measures", columns, note)
 
