@@ -281,6 +281,8 @@ tubes:
   rate: 0.67
   # How many moving things to follow. Raise it for crowded scenes.
   actors: 2
+  # Two things are apart where the motion between them falls to this share; 0 never parts them.
+  valley: 0.35
   # For how many seconds a part that has stopped still counts. Each value gives its own tubes.
   memories: [0.1, 0.4]
   # Where a box ends, as a share of the motion at its centre. Lower values give larger boxes.

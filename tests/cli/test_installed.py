@@ -84,9 +84,13 @@ def test_the_demo_runs_every_experiment_and_learns(demo):
         for name in names
     }
     assert len(scores) == 12
-    # There are six classes.
-    assert all(score["average_precision", None].value > 0.25 for score in scores.values())
-    assert scores["recommended"]["accuracy", None].value > 0.7
+    precisions = {name: score["average_precision", None].value for name, score in scores.items()}
+    # There are seven classes.
+    assert min(precisions.values()) > 0.25
+    # The test actors are seen from new sides, which axes that turn with the motion make up for.
+    assert precisions["motion3d_pca"] > precisions["motion3d"] + 0.15
+    assert scores["recommended"]["accuracy", None].value > 0.85
+    # Half of them have a bystander.
     assert scores["recommended"]["evidence_iou", None].value > 0.45
     assert rows_of(demo / "rejected.parquet") == []
     page = (demo / "report.html").read_text()

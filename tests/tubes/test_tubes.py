@@ -94,3 +94,10 @@ def test_a_box_holds_exactly_what_exceeds_the_threshold():
     levels[0, 8:16, 12:22] = 1
     boxes = [enclose(levels, np.array([[16, 12]]), level)[0].tolist() for level in (0.1, 0.5)]
     assert boxes == [[10, 5, 30, 35], [12, 8, 22, 16]]
+
+
+def test_two_who_move_side_by_side_do_not_share_every_tube(tmp_path):
+    sway = 3 * np.sin(np.arange(16))
+    first, second = walk(50 + sway), walk(122 - sway)
+    regions = propose(tmp_path, film(first, second))
+    assert min(overlaps(regions, first).max(), overlaps(regions, second).max()) > 0.6

@@ -67,8 +67,10 @@ def _push(time: float) -> Posture:
     return Posture((arm, arm), lean=14 * out)
 
 
-def _stretch(time: float) -> Posture:
-    arm = Limb(spread=55 + 40 * float(np.sin(2 * np.pi * time / 1.7)), bend=10)
+def _spread(time: float) -> Posture:
+    """A push to both sides."""
+    out = float(np.sin(np.pi * time / 1.3) ** 2)
+    arm = Limb(swing=5, spread=12 + 78 * out, bend=130 - 122 * out)
     return Posture((arm, arm))
 
 
@@ -103,8 +105,8 @@ POSTURES: dict[Action | Pastime, Callable[[float], Posture]] = {
     "kick": _kick,
     "push": _push,
     "sit_down": _sit_down,
+    "spread": _spread,
     "stand_up": _stand_up,
-    "stretch": _stretch,
     "sway": _sway,
     "walk": _walk,
     "wave": _wave,

@@ -6,9 +6,9 @@ from typing import Literal, get_args
 
 from wildact.core.clip import Layout, Split
 
-Action = Literal["jump", "kick", "push", "sit_down", "stand_up", "walk", "wave"]
+Action = Literal["kick", "push", "sit_down", "spread", "stand_up", "walk", "wave"]
 # What a bystander does. It is no class.
-Pastime = Literal["stretch", "sway"]
+Pastime = Literal["jump", "sway"]
 RigKind = Literal["parallel", "converged", "rough"]
 CameraMotion = Literal["static", "pan", "handheld"]
 
@@ -17,10 +17,10 @@ SHEET = "clips.csv"
 BOXES = "boxes.csv"
 ACTORS = ("ada", "ben", "cho", "dev", "eva", "fin")
 TEST_ACTORS = ACTORS[4:]
-# Degrees from the actor's face. Training sees pushes, kicks and walks as motion in depth; each test
-# actor is filmed from a side that it never saw.
+# Degrees from the actor's face. Each test actor is filmed from a side that training never saw. From
+# the front a push is motion in depth and a spread is not; from the side it is the other way round.
 _TRAINING_AZIMUTHS = (-35, 35)
-_TEST_AZIMUTHS = dict(zip(TEST_ACTORS, [(45, 80), (-100, -65)], strict=True))
+_TEST_AZIMUTHS = dict(zip(TEST_ACTORS, [(50, 80), (-100, -70)], strict=True))
 # Each action and each actor meets all of these.
 _CAMERA_MOTIONS: tuple[CameraMotion, ...] = (
     "static",
@@ -45,7 +45,7 @@ class Bystander:
 class Shot:
     """All that decides a rendered stereo clip. Lengths are in metres and angles in degrees."""
 
-    action: Action = "wave"
+    action: Action | Pastime = "wave"
     actor: str = ACTORS[0]
     tempo: float = 1.0  # 0 freezes the actor
     width: int = 320  # of one view

@@ -79,7 +79,7 @@ _IMPLIED_BY_FORMAT_1: dict[str, dict[str, Any]] = {
     "network": _UNPINNED,
     "people": _UNPINNED,
     "tracks": {"skip_still": False},
-    "tubes": {"own_flow": True},
+    "tubes": {"own_flow": True, "valley": 0},
     "motion3d": {"min_speed": 0},
     "objectness": {
         "box_overlap": 0.7,

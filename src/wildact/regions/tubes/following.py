@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter
 
 _BLUR = 6.0
 _STRIDE = 3
@@ -13,6 +14,8 @@ _CORE = 4
 _MOST_EXCESS = 5
 # Activity above this share of the core's surely belongs to an actor.
 _SURE = 0.3
+# In steps and in cells. Another actor has at least this share of the activity in the path's column.
+_PROFILE_BLUR, _RIVAL = (3, 2), 0.4
 
 
 def follow(maps: NDArray, start: NDArray | None) -> NDArray[np.intp]:
@@ -55,6 +58,23 @@ def relative(maps: NDArray, path: NDArray) -> NDArray[np.float32]:
     background = np.median(maps[:, ::_STRIDE, ::_STRIDE], axis=(1, 2), keepdims=True)
     contrast = np.maximum(np.reshape(core, (-1, 1, 1)) - background, 1e-12)
     return np.clip((maps - background) / contrast, -1, 1)
+
+
+def apart(levels: NDArray, path: NDArray, valley: float) -> NDArray[np.float32]:
+    """`levels` without what lies beyond a valley to the left or right of the path.
+
+    The activity in a valley's columns is under the share `valley` of that on its far side.
+    """
+    profiles = gaussian_filter(levels.clip(0).sum(axis=1), _PROFILE_BLUR, mode="nearest")
+    places, beyond = np.arange(profiles.shape[1]), np.zeros(profiles.shape, bool)
+    for way, x in ((1, path[:, :1]), (-1, places[-1] - path[:, :1])):
+        ahead = np.where(places >= x, profiles[:, ::way], np.inf)
+        lowest = np.minimum.accumulate(ahead, axis=1)
+        rival = ahead > _RIVAL * np.take_along_axis(ahead, x, axis=1)
+        risen = np.logical_or.accumulate((places > x) & rival & (lowest < valley * ahead), axis=1)
+        floor = np.where(risen, np.inf, ahead).argmin(axis=1)[:, None]
+        beyond |= (risen[:, -1:] & (places > floor))[:, ::way]
+    return np.where(beyond[:, None], np.float32(-1), levels)
 
 
 def enclose(levels: NDArray, path: NDArray, threshold: float) -> NDArray[np.intp]:

@@ -12,7 +12,7 @@ from wildact.core.regions import Regions
 from wildact.motion.flow import flow_steps
 from wildact.motion.working import halved_steps
 from wildact.regions.tubes.activity import CELLS, Moment, activity
-from wildact.regions.tubes.following import agreement, enclose, follow, inside, relative
+from wildact.regions.tubes.following import agreement, apart, enclose, follow, inside, relative
 from wildact.settings.stages import TrackSettings, TubeSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
@@ -79,6 +79,8 @@ class _Tracer:
             self._ends[memory, actor] = path[-1]
             levels = relative(maps, path)
             whole = levels if whole is None else whole
+            if self._settings.valley:
+                levels = apart(levels, path, self._settings.valley)
             boxes = [enclose(levels, path, level) for level in sorted(self._settings.thresholds)]
             for corners in boxes + [_with_legs(box, maps.shape[1]) for box in boxes]:
                 yield corners, agreement(whole, corners)
