@@ -54,13 +54,17 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="take every n-th clip of each class")
     parser.add_argument("--cores", default="all")
     parser.add_argument("--set", type=yaml.safe_load, default={}, help="such as '{folds: 3}'")
+    parser.add_argument(
+        "--columns", type=yaml.safe_load, default={}, help="for every row, such as '{split: null}'"
+    )
     options = parser.parse_args()
     sheet = options.sheet.resolve()
     options.work.mkdir(parents=True, exist_ok=True)
 
     boxes = sheet.with_name("boxes.csv")
-    if options.every > 1:
-        sheet = write_sheet(options.work.resolve() / "clips.csv", rows_of(sheet, options.every))
+    if options.every > 1 or options.columns:
+        rows = [row | options.columns for row in rows_of(sheet, options.every)]
+        sheet = write_sheet(options.work.resolve() / "clips.csv", rows)
 
     print(f"| experiment | seed | {' | '.join(COLUMNS)} | left out |")
     for seed in options.seeds:

@@ -2,7 +2,7 @@ from itertools import islice
 
 import pytest
 
-from wildact.core.streams import Recording, windows
+from wildact.core.streams import Replay, windows
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 9])
@@ -14,12 +14,12 @@ def test_windows_equal_slices(count, before, after):
 
 
 @pytest.mark.parametrize(("most", "reads"), [(9, 4 + 9), (5, 4 + 9 + 9)])
-def test_a_recording_gives_the_same_items_and_spares_what_it_can(most, reads):
+def test_a_replay_gives_the_same_items_and_spares_what_it_can(most, reads):
     read = []
-    recording = Recording(lambda _: 1, most)
+    replay = Replay(lambda _: 1, most)
 
     def play(count=None):
-        return list(islice(recording.play(read.append(n) or n for n in range(9)), count))
+        return list(islice(replay.play(read.append(n) or n for n in range(9)), count))
 
     assert [play(4), play(3), play(), play()] == [list(range(n)) for n in (4, 3, 9, 9)]
     assert len(read) == reads

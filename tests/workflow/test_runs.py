@@ -289,5 +289,5 @@ def test_a_users_own_rule_shares_the_work_and_is_redone_only_when_it_should(data
 
     assert (run(), run()) == (1, 1)
     assert set(carried_out(tmp_path / "out").values()) == {1}
-    assert len(list(tmp_path.glob("out/logs/*describe_video/batch.*"))) == 1
+    assert len(list(tmp_path.glob("out/logs/several_stages/batch.*"))) == 1
     assert run(motion3d={"size": 0.3}) == 2

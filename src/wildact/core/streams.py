@@ -22,7 +22,7 @@ def windows(items: Iterable[T], before: int, after: int) -> Iterator[tuple[list[
         past.append(ahead.popleft())
 
 
-class Recording(Generic[T]):
+class Replay(Generic[T]):
     """Keeps the items of a costly stream for its next reader, unless they are too many bytes."""
 
     def __init__(self, size: Callable[[T], int], most: int) -> None:
@@ -31,7 +31,7 @@ class Recording(Generic[T]):
         self._complete = False
 
     def play(self, fresh: Iterator[T]) -> Iterator[T]:
-        """The same items as `fresh`, which is read only if the recording runs out."""
+        """The same items as `fresh`, which is read only if those that were kept run out."""
         items, complete = self._items, self._complete
         yield from items
         if not complete:

@@ -26,9 +26,7 @@ from wildact.video.footage import Footage
 
 # The box is the most actor-like of the candidates that hold this share of the best one, and have
 # this share of its merit.
-_HELD, _MERIT = 0.5, 0.5
-# Merit is the sum of votes over this power of the area, so that a box around two actors loses.
-_AREA_POWER = 0.75
+_HELD, _MERIT = 0.5, 0.6
 _COMPARED_FRAMES = 24
 # Features this near to a box, in its own sides, describe what is in it.
 _MARGIN = 0.25
@@ -126,7 +124,7 @@ def best_region(regions: Regions, votes: Votes) -> int:
     """A few features can speak loudly, and so the prior gives the box its extent."""
     boxes = regions.at(np.linspace(regions.frames[0], regions.frames[-1], _COMPARED_FRAMES).round())
     areas = np.nan_to_num(boxes[..., 2:].prod(axis=2)).mean(axis=1)
-    merits = _inside(regions, votes) / (areas + 1) ** _AREA_POWER
+    merits = _inside(regions, votes) / np.sqrt(areas + 1)
     if merits.max() <= 0:
         return int(regions.prior.argmax())
     best = merits.argmax()

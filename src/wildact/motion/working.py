@@ -7,7 +7,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from wildact.core.streams import Recording
+from wildact.core.streams import Replay
 from wildact.motion.dense import halved
 from wildact.motion.flow import Step, flow_steps
 from wildact.settings.stages import TrackSettings, WorkingSettings
@@ -40,12 +40,12 @@ def halved_steps(
     view = working_view(footage, working)
     key = footage.version, footage.frames[0], len(footage.frames), view, working.fps
     steps = flow_steps(_frames(footage, view, working.fps), settings.flow, settings.skip_still)
-    return _recording((*key, settings.flow, settings.skip_still)).play(_halved(steps))
+    return _replay((*key, settings.flow, settings.skip_still)).play(_halved(steps))
 
 
 @lru_cache(maxsize=1)
-def _recording(_key: tuple) -> Recording[Step]:
-    return Recording(lambda step: step.flow.nbytes + step.frame.left.nbytes, _MOST_BYTES)
+def _replay(_key: tuple) -> Replay[Step]:
+    return Replay(lambda step: step.flow.nbytes + step.frame.left.nbytes, _MOST_BYTES)
 
 
 def _halved(steps: Iterator[Step]) -> Iterator[Step]:

@@ -10,7 +10,7 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from wildact.core.streams import Recording
+from wildact.core.streams import Replay
 from wildact.dataset.signature import file_state
 from wildact.video.container import open_container
 from wildact.video.faults import raise_if_machine_fault, raise_if_short_of_memory
@@ -39,15 +39,21 @@ def decode(
     it is always decoded.
     """
     since = since if since and since.number > 0 else None
-    recording = _recording(path, file_state(path), track.stream, track.view_id, since)
-    with closing(_decode(path, track, since, losses or Losses())) as frames:
-        yield from recording.record(frames) if losses else recording.play(frames)
+    replay = _replay(path, file_state(path), track.stream, track.view_id, since)
+    own = losses or Losses()
+    try:
+        with closing(_decode(path, track, since, own)) as frames:
+            yield from replay.record(frames) if losses else replay.play(frames)
+    finally:
+        # What was lost for lack of memory must not stay lost.
+        if own != Losses():
+            _replay.cache_clear()
 
 
 # A stereo clip may have two tracks, and a search for a keyframe reads the file's start.
 @lru_cache(maxsize=3)
-def _recording(*_key: object) -> Recording[tuple[int, av.VideoFrame]]:
-    return Recording(lambda item: sum(p.buffer_size for p in item[1].planes), _MOST_KEPT_BYTES)
+def _replay(*_key: object) -> Replay[tuple[int, av.VideoFrame]]:
+    return Replay(lambda item: sum(p.buffer_size for p in item[1].planes), _MOST_KEPT_BYTES)
 
 
 def _decode(
