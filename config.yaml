@@ -60,7 +60,7 @@ experiments:
       scenery: still_fisher
     classifier: mixed_svm
     # The evidence is the subject, or the one of these regions, that speaks most for the label.
-    evidence: {regions: [tubes]}
+    evidence: {regions: [tubes, objectness]}
     # With annotations, this takes the place of all above. Without it, their features would be used.
     bouts: &bouts
       features: [turned_tracks, sparse_tracks]
@@ -79,7 +79,7 @@ experiments:
     description: The recommended features and a pretrained network's
     on_request: true
     features: [tracks, network]
-    evidence: {regions: [tubes, people]}
+    evidence: {regions: [tubes, objectness, people]}
     bouts: {<<: *bouts, features: [turned_tracks, sparse_tracks, network]}
 
   # Table 1 of Hadfield et al. 2014

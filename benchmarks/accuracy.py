@@ -33,7 +33,7 @@ def score_line(metrics: Path) -> str:
 
 
 def metrics_of(
-    experiments: list[str], work: Path, cores: str, preset: str | None, **settings: object
+    experiments: list[str], work: Path, cores: str, preset: str | None, /, **settings: object
 ) -> list[Path]:
     """Run them, and give each one's scores' file."""
     work.mkdir(parents=True, exist_ok=True)

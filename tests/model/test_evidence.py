@@ -26,4 +26,18 @@ def test_the_box_is_the_whole_of_whoever_speaks_for_the_label(votes, chosen):
     """The votes are on the bystander, on the actor's hand and on the actor's leg."""
     x, y = np.float32([(30, 50), (210, 30), (220, 80)]).T
     features = LocalFeatures(np.zeros(3, np.int32), x, y, np.empty((3, 0)))
-    assert list(BOXES)[best_region(REGIONS, [(features, np.array(votes))])] == chosen
+    best = best_region(REGIONS, [(features, np.array(votes))], np.ones(len(BOXES), bool))
+    assert list(BOXES)[best] == chosen
+
+
+def test_a_candidate_that_follows_no_actor_only_refines_the_box():
+    boxes = np.float32([[(200, 10, 40, 80)], [(198, 5, 46, 90)], [(150, 10, 90, 80)]])
+    regions = Regions(np.array([0]), boxes, np.float32([0.5, 0.7, 1]))
+    votes = [
+        (
+            LocalFeatures(np.zeros(1, np.int32), *np.float32([[210], [30]]), np.empty((1, 0))),
+            np.ones(1),
+        )
+    ]
+    assert best_region(regions, votes, np.array([True, False, False])) == 1
+    assert best_region(regions, votes, np.zeros(3, bool)) == 2

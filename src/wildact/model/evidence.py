@@ -25,8 +25,8 @@ from wildact.storage.subjects import read_subjects
 from wildact.video.footage import Footage
 
 # The box is the most actor-like of the candidates that hold this share of the best one, and have
-# this share of its merit.
-_HELD, _MERIT = 0.5, 0.6
+# this share of its merit. Any that overlaps that one by the last, an IoU, may take its place.
+_HELD, _MERIT, _ALIKE = 0.5, 0.6, 0.6
 _COMPARED_FRAMES = 24
 # Features this near to a box, in its own sides, describe what is in it.
 _MARGIN = 0.25
@@ -90,7 +90,8 @@ class Witness:
         elif sources:
             parts = [read_regions(self._files[REGION_FILES[name]][chunk]) for name in sources]
             regions = combine(parts, [CANDIDATES[name].trust for name in sources])
-            best = best_region(regions, votes)
+            following = [CANDIDATES[name].follows_actors for name in sources]
+            best = best_region(regions, votes, np.repeat(following, list(map(len, parts))))
         else:
             return Evidence.concatenate([])
         heat = Heat.concatenate(heats)
@@ -120,17 +121,23 @@ def _as_regions(subjects: Subjects, seen: NDArray) -> Regions:
     return Regions(subjects.frames, subjects.boxes[seen], np.ones(len(seen), np.float32))
 
 
-def best_region(regions: Regions, votes: Votes) -> int:
-    """A few features can speak loudly, and so the prior gives the box its extent."""
+def best_region(regions: Regions, votes: Votes, follows_actors: NDArray[np.bool_]) -> int:
+    """A few features can speak loudly, and so the prior gives the box its extent.
+
+    Candidates that follow no actor may span two, and only refine a box, unless there are no others.
+    """
     boxes = regions.at(np.linspace(regions.frames[0], regions.frames[-1], _COMPARED_FRAMES).round())
     areas = np.nan_to_num(boxes[..., 2:].prod(axis=2)).mean(axis=1)
-    merits = _inside(regions, votes) / np.sqrt(areas + 1)
+    merits = _inside(regions, votes) / np.sqrt(areas + 1) * (follows_actors | ~follows_actors.any())
     if merits.max() <= 0:
         return int(regions.prior.argmax())
     best = merits.argmax()
     near = shared_area(boxes[best], boxes).mean(axis=1) >= _HELD * areas[best]
     near &= merits >= _MERIT * merits[best]
-    return int(np.where(near, regions.prior, -1).argmax())
+    whole = np.where(near, regions.prior, -1).argmax()
+    shared = shared_area(boxes[whole], boxes).mean(axis=1)
+    alike = shared >= _ALIKE * (areas[whole] + areas - shared)
+    return int(np.where(alike, regions.prior, -1).argmax())
 
 
 def _inside(regions: Regions, votes: Votes, margin: float = 0) -> NDArray:

@@ -14,6 +14,7 @@ class Kind:
     function gets each one's path as a keyword, `tubes` or `tracks`.
     A feature that is a `view_of` another reads that one's file, through the module `view`.
     `trust` weighs a source of candidates against the others, in rating where the actor is.
+    One that `follows_actors` keeps each candidate to one of them.
     `needs` is what it is made from. `words` say, for the report, what it tells the classifier.
     An optional feature that is `presumed` counts from the start, wherever most clips have it.
     """
@@ -30,6 +31,7 @@ class Kind:
     generic_rig: bool = False
     pretrained: bool = False
     trust: float = 1
+    follows_actors: bool = True
     needs: tuple[Literal["pictures", "subjects", "poses"], ...] = ("pictures",)
     presumed: bool = False
     words: str = ""
@@ -126,7 +128,9 @@ def stored_as(feature: str) -> str:
 
 
 CANDIDATES = {
-    "objectness": Kind("wildact.regions.objectness.propose", ("objectness",), 3.3, trust=0.6),
+    "objectness": Kind(
+        "wildact.regions.objectness.propose", ("objectness",), 3.3, trust=0.6, follows_actors=False
+    ),
     "tubes": Kind("wildact.regions.tubes.propose", ("tubes", "tracks"), 1),
     "people": Kind("wildact.regions.people", ("people",), 12, pretrained=True, trust=2),
 }
