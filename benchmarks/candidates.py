@@ -16,10 +16,11 @@ import pandas as pd
 import yaml
 
 from wildact.core.clip import Source
+from wildact.core.installation import WORKFLOW_ROOT
 from wildact.core.regions import Regions, box_iou
 from wildact.model.kinds import CANDIDATES
 from wildact.settings.base import settings_for
-from wildact.settings.defaults import defaults
+from wildact.settings.config import load_config
 from wildact.video.inspection import inspect
 
 
@@ -34,11 +35,9 @@ def measure(
 ) -> pd.DataFrame:
     """One row of figures for each clip."""
     module = importlib.import_module(CANDIDATES[proposer].module)
-    config = defaults()
+    config = load_config(overrides).model_dump(mode="json")
     sections = [config[name] for name in ("working", *CANDIDATES[proposer].sections)]
-    working, *settings = settings_for(
-        module.propose, [sections[0], sections[1] | overrides, *sections[2:]]
-    )
+    working, *settings = settings_for(module.propose, sections)
     truths = pd.read_csv(folder / "boxes.csv").groupby("clip")
     rows: list[dict[str, float]] = []
     for clip in clips.to_dict("records"):
@@ -69,13 +68,15 @@ def main() -> None:
     parser.add_argument("--split", choices=["train", "test", "all"], default="test")
     parser.add_argument("--every", type=int, default=1, help="use every n-th clip")
     parser.add_argument("--set", type=yaml.safe_load, default={}, help="such as '{motion: false}'")
+    parser.add_argument("--preset", help="such as shapovalova2012")
     arguments = parser.parse_args()
+    preset = arguments.preset and WORKFLOW_ROOT / f"presets/{arguments.preset}.yaml"
+    settings = yaml.safe_load(preset.read_text()) if preset else {}
+    settings[arguments.proposer] = settings.get(arguments.proposer, {}) | arguments.set
     clips = pd.read_csv(arguments.folder / "clips.csv")
     if arguments.split != "all":
         clips = clips[clips["split"] == arguments.split]
-    figures = measure(
-        arguments.folder, clips[:: arguments.every], arguments.proposer, arguments.set
-    )
+    figures = measure(arguments.folder, clips[:: arguments.every], arguments.proposer, settings)
     print(f"Means over {len(figures)} clips")
     print(figures.mean().round(3).to_string())
 

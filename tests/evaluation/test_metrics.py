@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -5,7 +7,12 @@ from sklearn import metrics as reference
 from support.results import predictions_table, random_predictions
 
 from wildact.evaluation.comparison import paired_differences
-from wildact.evaluation.measures import average_precisions, calibration_error, video_precisions
+from wildact.evaluation.measures import (
+    average_precisions,
+    calibration_error,
+    chance_precision,
+    video_precisions,
+)
 from wildact.evaluation.metrics import estimates, evaluate
 from wildact.evaluation.outcomes import Outcomes
 from wildact.storage.results import EVIDENCE
@@ -70,6 +77,13 @@ def test_video_precision_matches_a_walk_down_the_detections(seed):
         assert found == pytest.approx(
             hits @ precisions / np.sum(boxed & (outcomes.labels == place))
         )
+
+
+def test_chance_is_the_mean_precision_over_every_ranking():
+    labels = np.array([0, 0, 0, 1, 1])
+    rankings = list(permutations(range(5)))
+    found = [reference.average_precision_score(labels == c, r) for c in (0, 1) for r in rankings]
+    assert chance_precision(np.array([3, 0, 2])) == pytest.approx(np.mean(found))
 
 
 def test_unlabelled_rows_are_not_scored_and_no_labels_give_no_score():

@@ -26,7 +26,7 @@ def test_the_box_is_the_whole_of_whoever_speaks_for_the_label(votes, chosen):
     """The votes are on the bystander, on the actor's hand and on the actor's leg."""
     x, y = np.float32([(30, 50), (210, 30), (220, 80)]).T
     features = LocalFeatures(np.zeros(3, np.int32), x, y, np.empty((3, 0)))
-    best = best_region(REGIONS, [(features, np.array(votes))], np.ones(len(BOXES), bool))
+    best = best_region(REGIONS, [(features, np.array(votes))], np.full(len(BOXES), "motion"))
     assert list(BOXES)[best] == chosen
 
 
@@ -39,5 +39,12 @@ def test_a_candidate_that_follows_no_actor_only_refines_the_box():
             np.ones(1),
         )
     ]
-    assert best_region(regions, votes, np.array([True, False, False])) == 1
-    assert best_region(regions, votes, np.zeros(3, bool)) == 2
+    assert best_region(regions, votes, np.array(["motion", "anything", "anything"])) == 1
+    assert best_region(regions, votes, np.full(3, "anything")) == 2
+
+
+def test_a_detected_person_is_boxed_whole_although_only_a_hand_speaks():
+    hand = LocalFeatures(np.zeros(1, np.int32), *np.float32([[210], [30]]), np.empty((1, 0)))
+    for covers, chosen in (("motion", "hand"), ("actor", "actor")):
+        kinds = np.array(["anything", covers, covers, "motion"])
+        assert list(BOXES)[best_region(REGIONS, [(hand, np.ones(1))], kinds)] == chosen

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from support.videos import texture
 
+from wildact.motion import dense
 from wildact.motion.camera import camera_flow, fit_camera
 from wildact.motion.dense import dense_flow
 from wildact.motion.flow import flow_steps
@@ -93,3 +94,13 @@ def test_a_fixed_camera_needs_flow_only_where_the_picture_changes():
 def test_a_pan_is_not_taken_for_a_fixed_camera(blank):
     first = with_block(np.full((240, 320), 90, np.uint8) if blank else grey(320, 240), 60)
     assert changed_box(first, np.roll(first, 2, axis=1)) is None
+
+
+@pytest.mark.parametrize("quality", QUALITIES)
+@pytest.mark.parametrize("size", [(32, 16), (64, 48), (48, 160), (WIDTH, HEIGHT)])
+def test_flow_does_not_depend_on_what_was_measured_before(quality, size):
+    first, other = grey(*size), grey(*size, seed=1)
+    dense._search.cache_clear()
+    fresh = dense_flow(first, np.roll(first, 2, axis=1), quality)
+    dense_flow(other, np.roll(other, -3, axis=0), quality)
+    np.testing.assert_array_equal(dense_flow(first, np.roll(first, 2, axis=1), quality), fresh)

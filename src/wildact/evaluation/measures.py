@@ -73,6 +73,14 @@ def average_precisions(outcomes: Outcomes, weights: NDArray) -> NDArray[np.float
     return values
 
 
+def chance_precision(counts: NDArray) -> float:
+    """The expected mAP of a random ranking, for (C,) clips of each class."""
+    positives, total = counts[counts > 0], counts.sum()
+    harmonic = (1 / np.arange(1, total + 1)).sum()
+    expected = positives - 1 + (total - positives) * harmonic / total
+    return float(expected.mean() / (total - 1)) if total > 1 else 1.0
+
+
 def video_precisions(outcomes: Outcomes, ious: NDArray, weights: NDArray) -> NDArray[np.float64]:
     """(C, B) average precision of the evidence as a detection of the predicted class.
 

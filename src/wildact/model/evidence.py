@@ -90,8 +90,8 @@ class Witness:
         elif sources:
             parts = [read_regions(self._files[REGION_FILES[name]][chunk]) for name in sources]
             regions = combine(parts, [CANDIDATES[name].trust for name in sources])
-            following = [CANDIDATES[name].follows_actors for name in sources]
-            best = best_region(regions, votes, np.repeat(following, list(map(len, parts))))
+            covers = [CANDIDATES[name].covers for name in sources]
+            best = best_region(regions, votes, np.repeat(covers, list(map(len, parts))))
         else:
             return Evidence.concatenate([])
         heat = Heat.concatenate(heats)
@@ -121,19 +121,21 @@ def _as_regions(subjects: Subjects, seen: NDArray) -> Regions:
     return Regions(subjects.frames, subjects.boxes[seen], np.ones(len(seen), np.float32))
 
 
-def best_region(regions: Regions, votes: Votes, follows_actors: NDArray[np.bool_]) -> int:
+def best_region(regions: Regions, votes: Votes, covers: NDArray[np.str_]) -> int:
     """A few features can speak loudly, and so the prior gives the box its extent.
 
-    Candidates that follow no actor may span two, and only refine a box, unless there are no others.
+    A candidate that `covers` anything may span two actors, and only refines a box, unless there are
+    no others. One that covers an actor holds no other, and so needs no merit of its own.
     """
     boxes = regions.at(np.linspace(regions.frames[0], regions.frames[-1], _COMPARED_FRAMES).round())
     areas = np.nan_to_num(boxes[..., 2:].prod(axis=2)).mean(axis=1)
-    merits = _inside(regions, votes) / np.sqrt(areas + 1) * (follows_actors | ~follows_actors.any())
+    single = covers != "anything"
+    merits = _inside(regions, votes) / np.sqrt(areas + 1) * (single | ~single.any())
     if merits.max() <= 0:
         return int(regions.prior.argmax())
     best = merits.argmax()
     near = shared_area(boxes[best], boxes).mean(axis=1) >= _HELD * areas[best]
-    near &= merits >= _MERIT * merits[best]
+    near &= (merits >= _MERIT * merits[best]) | (covers == "actor")
     whole = np.where(near, regions.prior, -1).argmax()
     shared = shared_area(boxes[whole], boxes).mean(axis=1)
     alike = shared >= _ALIKE * (areas[whole] + areas - shared)

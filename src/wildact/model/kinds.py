@@ -14,7 +14,7 @@ class Kind:
     function gets each one's path as a keyword, `tubes` or `tracks`.
     A feature that is a `view_of` another reads that one's file, through the module `view`.
     `trust` weighs a source of candidates against the others, in rating where the actor is.
-    One that `follows_actors` keeps each candidate to one of them.
+    Each of its candidates `covers` anything, what moves of one actor, or all of one.
     `needs` is what it is made from. `words` say, for the report, what it tells the classifier.
     An optional feature that is `presumed` counts from the start, wherever most clips have it.
     """
@@ -31,7 +31,7 @@ class Kind:
     generic_rig: bool = False
     pretrained: bool = False
     trust: float = 1
-    follows_actors: bool = True
+    covers: Literal["anything", "motion", "actor"] = "motion"
     needs: tuple[Literal["pictures", "subjects", "poses"], ...] = ("pictures",)
     presumed: bool = False
     words: str = ""
@@ -129,10 +129,12 @@ def stored_as(feature: str) -> str:
 
 CANDIDATES = {
     "objectness": Kind(
-        "wildact.regions.objectness.propose", ("objectness",), 3.3, trust=0.6, follows_actors=False
+        "wildact.regions.objectness.propose", ("objectness",), 3.3, trust=0.6, covers="anything"
     ),
     "tubes": Kind("wildact.regions.tubes.propose", ("tubes", "tracks"), 1),
-    "people": Kind("wildact.regions.people", ("people",), 12, pretrained=True, trust=2),
+    "people": Kind(
+        "wildact.regions.people", ("people",), 12, pretrained=True, trust=2, covers="actor"
+    ),
 }
 
 # The file of each source's candidates, in a clip's folder.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wildact.evaluation.measures import chance_precision
 from wildact.report.content import Cell, Group, Number, Part, Table, decimal, percent
 from wildact.report.findings import Paper
 from wildact.report.results import Result
@@ -67,7 +68,8 @@ def _measured_hadfield(results: Sequence[Result]) -> Table:
     ]
     header = ["Action", *(f"{_HADFIELD[result.name]}\n{result.name}" for result in results)]
     title = "Table 1 of Hadfield et al. (2014), measured on these clips"
-    note = f"Average precision in %, with 95% intervals. Chance is about {_chance(results)}."
+    chance = chance_precision(results[0].outcomes.counts)
+    note = f"Average precision in %, with 95% intervals. Chance is {chance:.0%}."
     return Table("table1_hadfield2014", title, header, rows, note, "totalled")
 
 
@@ -92,7 +94,7 @@ def _measured_shapovalova(results: Sequence[Result]) -> Table:
     note = (
         "Mean accuracy of the classes in %, and the similarity of each clip's region to those "
         "chosen in training for its predicted class, with 95% intervals. Chance is "
-        f"{_chance(results)}."
+        f"{1 / max(len(labelled_classes(results)), 1):.0%}."
     )
     return Table("table1_shapovalova2012", title, header, rows, note)
 
@@ -109,10 +111,6 @@ def _published_shapovalova() -> Table:
     title = "Table 1 of Shapovalova et al. (2012), as published for the full UCF-Sports"
     note = _not_measured("all 150 clips of UCF-Sports, with Lan's split")
     return Table("table1_shapovalova2012_published", title, header, rows, note)
-
-
-def _chance(results: Sequence[Result]) -> str:
-    return f"{1 / max(len(labelled_classes(results)), 1):.0%}"
 
 
 def _not_measured(data: str) -> str:
