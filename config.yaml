@@ -165,6 +165,8 @@ calibration:
   repetitions: 10
   # SIFT matches are pooled over this many frames of a shot. Raise it for `paper`.
   match_frames: 2
+  # For `bundle`: match halved pictures, where that finds enough. Each match is then placed exactly.
+  quick_matches: true
   # The most frames looked at, up to 30 a second. A longer clip is sampled in four stretches.
   max_frames: 240
   # Larger pictures are scaled down to this area. Raise it for a sharp, distant scene.
@@ -185,6 +187,9 @@ scene_flow:
   max_pixels: 520000
   # Motion in depth is fitted over this long. Longer is less noisy, but blurs quick reversals.
   track_seconds: 0.23
+  # With false, only the frames of the working rate get a field, which is all that the features
+  # read. That halves the time at 30 frames a second, and saves far more with a faster camera.
+  every_frame: true
 
 # Where `hof` and the `motion3d` features are taken. Lengths here and below are in pictures: 1 is
 # the side of a square of the picture's area.
@@ -257,12 +262,12 @@ objectness:
 # Features along short point tracks, the core of the `recommended` experiment. Pixels are those of
 # the working size.
 tracks: &tracks
-  # The optical flow, from quickest to slowest: coarse, medium, sharp or fine.
-  flow: sharp
+  # The optical flow, from quickest to slowest: coarse, medium, brisk, sharp or fine.
+  flow: brisk
   # Under a fixed camera, find flow only where the picture changes. Turn it off for faint subjects.
   skip_still: true
   # How long each point is followed. Raise it for slow movements.
-  seconds: 0.65
+  seconds: 0.4
   # Sides of the squares described around the points, in pixels. Each track takes one in turn.
   patches: [24, 36, 48, 60]
   # The most tracks for each second of video. Disk and encoding time grow in proportion.
@@ -270,8 +275,8 @@ tracks: &tracks
   # Points that move more slowly against the background, in pixels a second, are seldom chosen.
   min_speed: 7.5
 
-# Fewer of the same, for long recordings. `turned_tracks` are these, each turned to one heading.
-sparse_tracks: {<<: *tracks, per_second: 150}
+# Fewer and longer ones, for long recordings. `turned_tracks` are these, each turned to one heading.
+sparse_tracks: {<<: *tracks, seconds: 0.65, per_second: 150}
 
 # Candidate regions that follow what moves against the background.
 tubes:
@@ -303,6 +308,8 @@ network:
   frames: 4
   # Also embed a close-up of the main actor, as `people` finds them. It doubles the time.
   close_up: true
+  # Seek that actor in the nearest frame that `people` sees anyway, and not in the window's middle.
+  at_key_frames: true
   # auto is bfloat16 on a processor that has it, else float32. Fix it to match across machines.
   precision: auto
 

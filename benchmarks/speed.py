@@ -1,23 +1,24 @@
 """Time the whole commands, and print CPU time and peak memory for each stage and interface.
 
-DATA holds jhmdb/ and stereo_actions/, each with its clips.csv. Run it on an idle machine.
+DATA holds jhmdb/, stereo_actions/ and room/. Run it on an idle machine.
 """
 
 import argparse
-import os
 import shutil
+import time
 from pathlib import Path
 
 from commands import Cost, configfile, rows_of, wildact, write_sheet
 from synthetic import write_long_clip, write_tiny_clips
 from yardstick import measure_yardstick
 
+from wildact import read_features
 from wildact.core.clip import Source
 from wildact.video.glance import glance
 from wildact.workflow.timings import stage_costs
 
 IDT_YARDSTICKS = 8.0
-DESCRIBING = ("inspect_clip", "describe_video", "propose_regions", "take_thumbnails")
+LONG_CLIPS = [(60, 1080, "libx264"), (360, 1080, "libx264"), (60, 2160, "libx265")]
 VARIANTS = ["hof", "motion3d"] + [
     f"motion3d_{name}" for name in ("uncalibrated", "unnormalised", "roll", "pitch", "pca")
 ]
@@ -38,6 +39,12 @@ def predict(work: Path, *videos: str) -> Cost:
     return wildact("predict", "split/model.wildact", *videos, cwd=work)
 
 
+def in_yardsticks(cost: Cost, videos: list[str], every: int = 20) -> float:
+    sample = measure_yardstick(videos[::every])
+    frames = sum(glance(Source(video)).frames for video in videos)
+    return cost.cpu / (sample.seconds * frames / sample.frames)
+
+
 def print_stages(results: Path) -> float:
     """Returns the CPU seconds spent within tasks."""
     costs = stage_costs(results)
@@ -50,44 +57,70 @@ def print_stages(results: Path) -> float:
 
 def whole_run(data: Path, work: Path) -> None:
     rows = rows_of(data / "jhmdb/clips.csv")
-    cost = train(work, "split", rows)
+    cost = train(work, "split", rows, *(boxes := ["--boxes", data / "jhmdb/boxes.csv"]))
     overhead = cost.cpu - print_stages(work / "split")
     print(f"scheduling, start-up and imports: {overhead / len(rows):.3f} CPU s a clip")
-    sample = measure_yardstick([Path(row["video"]) for row in rows[::20]])
-    frames = sum(glance(Source(row["video"])).frames for row in rows)
-    yardsticks = cost.cpu / (sample.seconds * frames / sample.frames)
+    yardsticks = in_yardsticks(cost, [row["video"] for row in rows])
     print(f"{yardsticks:.2f} yardsticks: {IDT_YARDSTICKS / yardsticks:.1f} times as fast as iDT")
 
     new = shutil.copy(rows[0]["video"], work / "new.mp4")
     write_sheet(work / "split.csv", [*rows, {"clip": "new", "video": new}])
-    print("adding one unlabelled clip:", wildact("train", "split.csv", "--out", "split", cwd=work))
-    print("a run with nothing to do:", wildact("train", "split.csv", "--out", "split", cwd=work))
+    for case in ("adding one unlabelled clip:", "a run with nothing to do:"):
+        print(case, wildact("train", "split.csv", "--out", "split", *boxes, cwd=work))
     for count in (1, 50):
         videos = [row["video"] for row in rows[:count]]
         print(f"predict, {count}:", predict(work, *videos))
 
 
 def cross_validated(data: Path, work: Path) -> None:
-    """Takes over the descriptors of `whole_run`, which are the same, and adds what they cost."""
-    shutil.rmtree(work / "no-split", ignore_errors=True)
-    shutil.copytree(work / "split/clips", work / "no-split/clips", copy_function=os.link)
-    costs = stage_costs(work / "split")
-    described = sum(costs[stage][1] for stage in costs if stage.startswith(DESCRIBING))
     rows = [row | {"split": None} for row in rows_of(data / "jhmdb/clips.csv")]
-    sheet = write_sheet(work / "no-split.csv", rows)
-    command = ["train", sheet.name, "--out", "no-split"]
-    rest = wildact(*command, cwd=work)
+    train(work, "no-split", rows)
     print_stages(work / "no-split")
-    print(f"train, cross-validated: {described:.1f} CPU s to describe, then {rest}")
-    rows[0]["label"] = rows[-1]["label"]
-    write_sheet(sheet, rows)
-    print("correcting one label:", wildact(*command, cwd=work))
 
 
 def cores(data: Path, work: Path) -> None:
-    rows = rows_of(data / "jhmdb/clips.csv", every=5)
-    one, two = (train(work, f"cores-{count}", rows, "--cores", count) for count in (1, 2))
-    print(f"two cores are {one.wall / two.wall:.2f} times as fast as one")
+    """Compare its time with that of `whole_run`."""
+    train(work, "one-core", rows_of(data / "jhmdb/clips.csv"), "--cores", 1)
+
+
+def interfaces(data: Path, work: Path) -> None:
+    """One job through each. Needs the model of `whole_run`."""
+    videos = [row["video"] for row in rows_of(data / "ucf_sports/clips.csv", every=4)]
+    print(f"predict, {len(videos)} of ucf_sports:", predict(work, *videos))
+    shutil.rmtree(work / "by-run", ignore_errors=True)
+    settings = configfile(work, model="split/model.wildact", dataset=videos, results="by-run")
+    print("the same by run:", wildact("run", "--cores", "all", "--configfile", settings, cwd=work))
+    paths = list(work.glob("split/clips/*/descriptors/tracks.parquet"))
+    began = time.process_time()
+    count = sum(len(read_features(path)) for path in paths)
+    print(f"read_features: {count / (time.process_time() - began):,.0f} tracks a CPU second")
+
+
+def pretrained(data: Path, work: Path) -> None:
+    """Float32 runs on a part, where starting counts for more."""
+    for precision, every in (("bfloat16", 1), ("float32", 12)):
+        rows, both = rows_of(data / "jhmdb/clips.csv", every), {"precision": precision}
+        options = ["--configfile", configfile(work, network=both, people=both)]
+        options += ["--experiment", "pretrained", "--boxes", data / "jhmdb/boxes.csv"]
+        cost = train(work, precision, rows, *options)
+        print_stages(work / precision)
+        print(f"{in_yardsticks(cost, [row['video'] for row in rows]):.2f} yardsticks")
+
+
+def stereo(data: Path, work: Path) -> None:
+    rows = rows_of(data / "stereo_actions/clips.csv")
+    seconds = sum((seen := glance(Source(row["video"]))).frames / seen.rate for row in rows)
+    cost = train(work, "stereo", rows, "--boxes", data / "stereo_actions/boxes.csv")
+    print_stages(work / "stereo")
+    print(f"{cost.cpu / seconds:.2f} CPU hours an hour")
+
+
+def search(data: Path, work: Path) -> None:
+    """Needs the model that recordings.py leaves in the same folder."""
+    videos = sorted(map(str, data.glob("room/videos/*.mp4")))
+    shutil.rmtree(work / "searched", ignore_errors=True)
+    cost = wildact("predict", "annotated/model.wildact", *videos, "--out", "searched", cwd=work)
+    print(f"predict, room: {cost}; {in_yardsticks(cost, videos, len(videos)):.2f} yardsticks")
 
 
 def variants(data: Path, work: Path) -> None:
@@ -100,12 +133,12 @@ def variants(data: Path, work: Path) -> None:
 
 def long_clips(data: Path, work: Path) -> None:
     """Needs the model of `whole_run`."""
-    costs = []
-    for minutes in (1, 10):
-        write_long_clip(work / "long.mp4", 60 * minutes)
-        costs.append(predict(work, "long.mp4"))
-        print(f"predict, {minutes} min of rendered 1080p at 30 fps: {costs[-1]}", flush=True)
-    print(f"ten times the length takes {costs[1].cpu / costs[0].cpu:.1f} times the CPU time")
+    for seconds, height, codec in LONG_CLIPS:
+        write_long_clip(work / "long.mp4", seconds, height, codec)
+        cost = predict(work, "long.mp4")
+        print(f"predict, {seconds} s of rendered {height}p at 30 fps, {codec}: {cost}")
+        print(f"  {cost.cpu / seconds:.2f} CPU hours an hour")
+        print_stages(work / "labelled/.wildact/work")
 
 
 def many_clips(data: Path, work: Path) -> None:
@@ -126,7 +159,10 @@ def planning(data: Path, work: Path) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (whole_run, cross_validated, cores, variants, long_clips, many_clips, planning)
+    for part in (
+        *(whole_run, cross_validated, cores, interfaces, pretrained, stereo, search, variants),
+        *(long_clips, many_clips, planning),
+    )
 }
 
 

@@ -13,11 +13,18 @@ from wildact.video.writing import write_video
 _TINY_CLASSES = 10
 
 
-def write_long_clip(path: Path, seconds: int) -> None:
-    """Two seconds of the demo's figure at 1080p, with the same packets repeated."""
-    loop = path.with_suffix(".loop.mp4")
+def write_long_clip(path: Path, seconds: int, height: int = 1080, codec: str = "libx264") -> None:
+    """Two seconds of the demo's figure, with the same packets repeated."""
+    loop, size = path.with_suffix(".loop.mp4"), (height * 16 // 9, height)
     film = Film(Shot(action="wave", width=960, height=540, frames=60, fps=30))
-    write_video(loop, (cv2.resize(film.views(n)[0], (1920, 1080)) for n in range(60)), 30)
+    options = {"crf": "20", "preset": "veryfast", "x265-params": "log-level=error"}
+    with av.open(str(loop), "w") as output:
+        stream = output.add_stream(codec, 30, options)
+        stream.width, stream.height = size
+        for number in range(60):
+            picture = cv2.resize(film.views(number)[0], size)
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        output.mux(stream.encode())
     with av.open(str(path), "w") as output:
         for turn in range(seconds // 2):
             with av.open(str(loop)) as source:

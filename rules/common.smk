@@ -252,7 +252,7 @@ def decoding_ms(wildcards, more_a_frame=0):
 
 def decoding_mb(wildcards, more):
     """A decoder holds up to about 20 frames of each view, and a job keeps frames and flow."""
-    return round(more + 300 + 60 * megapixels(wildcards))
+    return round(more + 300 + min(0.3 * frames(wildcards), 400) + 60 * megapixels(wildcards))
 
 
 def training_mb(wildcards):

@@ -39,6 +39,7 @@ rule estimate_scene_flow:
         source=source,
         chunk=chunk,
         scene_flow=SETTINGS["scene_flow"],
+        fps=lambda w: None if SETTINGS["scene_flow"]["every_frame"] else SETTINGS["working"]["fps"],
     script:
         "../workflow_scripts/estimate_scene_flow.py"
 

@@ -18,4 +18,4 @@ def run(order: Order) -> None:
         else generic_rig(footage.width, footage.height)
     )
     settings = SceneFlowSettings(**order.params.scene_flow)
-    write_scene_flow(order.output, estimate_scene_flow(footage, rig, settings))
+    write_scene_flow(order.output, estimate_scene_flow(footage, rig, settings, order.params.fps))

@@ -13,5 +13,6 @@ REJECTED_AS = FITTED
 def run(order: Order) -> None:
     start, end = order.params.stretch
     stretch = Source(**order.params.source | {"start": start, "end": end})
-    sighting = look(stretch, find_views(stretch), WorkingSettings(**order.params.working))
+    working = WorkingSettings(**order.params.working)
+    sighting = look(stretch, find_views(stretch), working, keep=False)
     write_state(order.output, sighting.state())

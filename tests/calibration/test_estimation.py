@@ -57,7 +57,7 @@ def test_the_jacobian_matches_finite_differences():
         moved = rig + step[model.OF_RIG], poses + step[model.OF_POSE]
         return model.project(*moved, points + step[model.OF_POINT, None])[0]
 
-    jacobian = model.project(rig, poses, points)[1]
+    jacobian = model.project(rig, poses, points)[1].transpose(4, 2, 3, 0, 1)
     numeric = [(places(step) - places(-step)) / 2e-6 for step in 1e-6 * np.eye(len(jacobian))]
     np.testing.assert_allclose(jacobian, numeric, atol=1e-7)
 

@@ -1,4 +1,4 @@
-"""What the docs show must work. `wildact run` is planned here; other tests run its jobs."""
+"""What the docs show must work."""
 
 import re
 import shlex
@@ -12,6 +12,8 @@ from support.workflow import ROOT, WILDACT, call, make_clips, moving_block, writ
 from wildact.annotations.ethogram import Ethogram
 from wildact.annotations.export import Proposal, boris_project
 from wildact.annotations.intervals import intervals
+from wildact.demo.dataset import write_shot
+from wildact.demo.script import Shot
 from wildact.model.recipe import check_experiments
 from wildact.settings.config import load_config
 
@@ -71,15 +73,34 @@ def test_train_and_predict_commands_run(home):
     assert "saline" in (home / "grooming.svg").read_text()
 
 
-@pytest.mark.parametrize("line", commands("wildact run", "snakemake"))
-def test_workflow_commands_plan(home, line):
-    rows = [row | {"layout": "side-by-side"} for row in make_clips(home)]
-    rows[0]["clip"] = "take007"
-    rows = [row | {"video": home / row["video"]} for row in rows]
+@pytest.fixture(scope="module")
+def stereo_home(tmp_path_factory):
+    """Small stereo clips under each sheet's name. The commands share their results folders."""
+    home, rows = tmp_path_factory.mktemp("stereo"), []
+    for number in range(6):
+        label, video = ("walk", "wave")[number % 2], home / f"take{number + 7:03}.mp4"
+        write_shot(video, Shot(label, width=192, height=108, frames=8, rig="rough", seed=number))
+        row = {"clip": video.stem, "video": video, "label": label, "layout": "side-by-side"}
+        rows.append(row | {"split": "train" if number < 4 else "test"})
     for folder in (home, home / "ucf_sports", home / "stereo_actions"):
         folder.mkdir(exist_ok=True)
         write_sheet(folder / "clips.csv", rows)
-    assert "Job stats" in shell(f"{line} --dry-run --executor dryrun", home).output
+    for seed, folder in enumerate(["Diving-Side", "Lifting"]):
+        for number in (1, 5, 6):
+            frames = moving_block(("across", "down")[seed], number)
+            write_video(home / f"ucf_sports_actions/{folder}/{number:03}/clip.avi", frames)
+    return home
+
+
+@pytest.mark.xdist_group("docs")
+@pytest.mark.parametrize("line", commands("wildact run", "snakemake"))
+def test_workflow_commands_run(stereo_home, line):
+    # With no cluster at hand, its profile's jobs run here.
+    shell(line + " --executor local --cores 1" * ("--profile" in line), stereo_home)
+    settings = dict(word.split("=") for word in line.split() if "=" in word)
+    report = f"{settings.get('results', 'results')}/report.html"
+    for target in [word for word in line.split() if word.endswith(".parquet")] or [report]:
+        assert (stereo_home / target).stat().st_size
 
 
 @pytest.mark.parametrize("text", list(blocks("yaml")))

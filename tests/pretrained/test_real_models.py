@@ -72,3 +72,13 @@ def test_the_close_up_is_placed_on_the_person(tmp_path):
     assert abs(features.x[1] - (x + width / 2)) < 10
     assert abs(features.y[1] - (y + height / 2)) < 20
     assert 0.5 < features.vector[0] @ features.vector[1] < 0.99
+
+
+def test_close_ups_and_candidates_share_the_detectors_work(tmp_path, monkeypatch):
+    from wildact.networks.detector import Detector
+
+    footage, _ = portrait_clip(tmp_path / "a.mp4", count=19, shade=90)
+    detect, calls = Detector.__call__, []
+    monkeypatch.setattr(Detector, "__call__", lambda *given: calls.append(1) or detect(*given))
+    embeddings(footage)
+    assert len(people.propose(footage, WORKING, PEOPLE).frames) == len(calls) == 3

@@ -4,9 +4,15 @@ import cv2
 import numpy as np
 import pytest
 from support.stereo_scenes import WALK, degrees, estimate, filmed, grey_views
+from support.videos import footage_of
 
+from wildact.demo.dataset import write_shot
+from wildact.demo.film import Film
 from wildact.geometry.rig import Rig, generic_rig
+from wildact.geometry.scene_flow.estimate import estimate_scene_flow
 from wildact.geometry.scene_flow.ground import ground_plane
+from wildact.settings.defaults import defaults
+from wildact.settings.stages import SceneFlowSettings
 
 SHAKEN = replace(WALK, rig="rough", camera_motion="handheld")
 PANNED = replace(WALK, rig="converged", camera_motion="pan", shift=0.04)
@@ -103,3 +109,15 @@ def test_a_wall_is_not_taken_for_the_floor():
     field = filmed(WALK)[1][0]
     wall = replace(field, parallax=np.full_like(field.parallax, 10))
     np.testing.assert_array_equal(ground_plane(wall)[:3], [0, -1, 0])
+
+
+def test_a_lower_rate_gives_the_same_velocities_for_its_frames(tmp_path):
+    shot = replace(WALK, fps=30, frames=13)
+    write_shot(tmp_path / "a.mp4", shot)
+    footage, film = footage_of(tmp_path / "a.mp4", layout="side-by-side"), Film(shot)
+    settings = SceneFlowSettings(**defaults()["scene_flow"])
+    fields = list(estimate_scene_flow(footage, Rig(**film.calibration(0)), settings, fps=15))
+    assert [field.frame for field in fields] == [0, 2, 4, 6, 8, 10]
+    assert fields[3].seconds == pytest.approx(1 / 15)
+    y, x = np.nonzero(np.linalg.norm((truth := film.truth(6)).velocity, axis=2) > 0.5 / 30)
+    assert np.median(degrees(fields[3].sample(x, y)[1], truth.velocity[y, x])) < 20

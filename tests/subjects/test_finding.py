@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.ndimage import label
 from support.animals import film, walk
 from support.videos import footage_of, texture, write_video
 
 from wildact.poses.body import as_complex
 from wildact.storage.artifact import Artifact
 from wildact.storage.subjects import read_subjects, write_subjects
+from wildact.subjects.contrast import parts
 from wildact.subjects.finding import find_subjects
 from wildact.subjects.linking import linked
 
@@ -98,3 +100,11 @@ def test_chunks_are_linked_and_stored(found, tmp_path):
     write_subjects(Artifact(tmp_path / "s.parquet"), (own.during(frames) for own, frames in pieces))
     for name, values in read_subjects(tmp_path / "s.parquet").arrays.items():
         np.testing.assert_array_equal(values, whole.arrays[name])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_parts_are_scipys_connected_components(seed):
+    mask = np.pad(np.random.default_rng(seed).random((20, 30)) < 0.3, seed)
+    labels, count = label(mask, np.ones((3, 3)))
+    expected = (np.argwhere(labels == n)[:, ::-1].tolist() for n in range(1, count + 1))
+    assert sorted(p.tolist() for p in parts(mask, 3)) == sorted(p for p in expected if len(p) >= 3)

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -24,7 +25,7 @@ def test_cells_match_brute_force_even_over_the_edge(seed):
     picture = rng.integers(0, 256, (20, 28), dtype=np.uint8)
     velocity = rng.normal(size=(20, 28, 2)).astype(np.float32)
     x, y = 4 * rng.integers(1, 10, 2)
-    summed = summed_histograms(picture, velocity, STILL_SPEED)
+    summed = summed_histograms(picture, cv2.split(velocity), STILL_SPEED)
     [[cells]] = cell_sums([summed], np.array([[[x, y]]]) - 0.5, np.array([24]), np.ones((1, 1)))
 
     moving = np.moveaxis(velocity, 2, 0) * (np.linalg.norm(velocity, axis=2) > STILL_SPEED)
@@ -43,6 +44,6 @@ def test_cells_match_brute_force_even_over_the_edge(seed):
 
 
 def test_slow_pixels_count_only_as_still():
-    velocity = np.full((8, 8, 2), 0.3, np.float32)
+    velocity = np.full((2, 8, 8), 0.3, np.float32)
     totals = summed_histograms(np.zeros((8, 8), np.uint8), velocity, STILL_SPEED)[-1, -1]
     assert np.flatnonzero(totals).tolist() == [16]

@@ -53,7 +53,7 @@ class Fisher:
 
     def sums(self, points: NDArray[np.float32], members: NDArray) -> NDArray:
         powers = _powers(points)
-        posteriors = np.ascontiguousarray(self._posteriors(powers).T)
+        posteriors = self._posteriors(powers)
         moments = np.stack([_moments(posteriors, powers, weights) for weights in members])
         mass, first, second = _split(moments)
         shift = first - mass * self.means
@@ -108,8 +108,11 @@ def _powers(points: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 def _moments(posteriors: NDArray, powers: NDArray, weights: NDArray) -> NDArray:
-    rows = np.flatnonzero(weights)
-    return (posteriors[rows] * weights[rows, None]).T @ powers[rows]
+    rows: NDArray | slice = (used := np.flatnonzero(weights))
+    # A time bin's features lie together, and need no copy.
+    if len(used) and used[-1] - used[0] < 2 * len(used):
+        rows = slice(used[0], used[-1] + 1)
+    return (posteriors[:, rows] * weights[rows]) @ powers[rows]
 
 
 def _split(moments: NDArray) -> list[NDArray]:

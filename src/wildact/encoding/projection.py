@@ -30,7 +30,7 @@ class Projection:
     @classmethod
     def fit(cls, vectors: NDArray, settings: EncodingSettings) -> Self:
         """`vectors` is (N, D), in random order."""
-        centred = np.nan_to_num(vectors[:_MAX_FIT_ROWS].astype(np.float64))
+        centred = np.nan_to_num(vectors[:_MAX_FIT_ROWS]).astype(np.float64)
         centre = centred.mean(axis=0)
         centred -= centre
         scale = float(centred.std()) or float(np.abs(centre).max()) or 1.0
@@ -41,11 +41,16 @@ class Projection:
 
     def __call__(self, vectors: NDArray, places: NDArray) -> NDArray[np.float32]:
         """(N, d) points from (N, D) vectors at (N, 3) places between 0 and 1."""
-        centred = vectors - self.centre.astype(np.result_type(vectors.dtype, np.float32))
-        centred /= self.scale
-        points = centred.astype(np.float32, copy=False)
-        if self.basis is not None:
-            points = points @ self.basis
+        points: NDArray[np.float32]
+        if self.basis is not None and vectors.dtype == np.uint8:
+            # Bytes lose no precision by being centred afterwards, when they are far fewer.
+            middle = self.centre.astype(np.float32) @ self.basis
+            points = vectors.astype(np.float32) @ self.basis - middle
+            points /= self.scale
+        else:
+            centred = vectors - self.centre.astype(np.result_type(vectors.dtype, np.float32))
+            points = (centred / self.scale).astype(np.float32, copy=False)
+            points = points if self.basis is None else points @ self.basis
         weights = np.array([self.position, self.position, self.clip_time]) / _UNIFORM_DEVIATION
         if not weights.any():
             return points

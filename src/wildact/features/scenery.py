@@ -13,14 +13,14 @@ from wildact.core.features import Extent, LocalFeatures
 from wildact.features.tracks.histograms import (
     CELLS,
     DIRECTIONS,
-    LATTICE,
     MIRRORED_DIRECTIONS,
     cell_sums,
+    channel_columns,
     gradients,
     rooted,
     vote,
 )
-from wildact.motion.working import working_view
+from wildact.motion.working import LATTICE, working_view
 from wildact.settings.stages import WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
@@ -80,7 +80,7 @@ def _cells(squares: NDArray, points: NDArray, sides: tuple[int, ...]) -> NDArray
 
 
 def _mirrored_columns() -> NDArray[np.intp]:
-    parts = np.split(np.arange(sum(CHANNELS.values())), np.cumsum(list(CHANNELS.values()))[:-1])
+    parts = channel_columns(CHANNELS)
     texture, shape, colour = (part.reshape(CELLS, CELLS, -1)[:, ::-1] for part in parts)
     turned = [edges[..., MIRRORED_DIRECTIONS] for edges in (texture, shape)]
     return np.concatenate([*turned, colour], axis=None)

@@ -76,8 +76,10 @@ def read_model(path: Path | str) -> Model:
 
 _UNPINNED = {"revision": None, "digest": None, "rescale": False}
 _IMPLIED_BY_FORMAT_1: dict[str, dict[str, Any]] = {
-    "network": _UNPINNED,
+    "network": _UNPINNED | {"at_key_frames": False},
     "people": _UNPINNED,
+    "calibration": {"quick_matches": False},
+    "scene_flow": {"every_frame": True},
     "tracks": {"skip_still": False},
     "tubes": {"own_flow": True, "valley": 0},
     "motion3d": {"min_speed": 0},

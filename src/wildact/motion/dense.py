@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Quality = Literal["coarse", "medium", "sharp", "fine"]
+Quality = Literal["coarse", "medium", "brisk", "sharp", "fine"]
 
 
 class _Effort(NamedTuple):
@@ -21,7 +21,8 @@ class _Effort(NamedTuple):
 _EFFORT: dict[Quality, _Effort] = {
     "coarse": _Effort(1, 8, 4, 0, 20),
     "medium": _Effort(1, 8, 4, 5, 20),
-    # Small patches and little smoothing keep thin limbs, at a third of the cost of "fine".
+    # Small patches and little smoothing keep thin limbs, at a fraction of the cost of "fine".
+    "brisk": _Effort(1, 4, 3, 2, 7),
     "sharp": _Effort(1, 4, 3, 5, 7),
     "fine": _Effort(0, 8, 4, 2, 20),
 }

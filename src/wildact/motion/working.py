@@ -16,8 +16,8 @@ from wildact.video.frames import Frame, read_frames
 from wildact.video.sampling import at_rate
 from wildact.video.viewport import Viewport, viewport
 
-# Sides are multiples of this, so that they can be halved twice.
-_PITCH = 4
+# Histograms are kept for squares of this many pixels, and sides are multiples of it.
+LATTICE = 4
 # Enough for a chunk of a minute at the default size and rate.
 _MOST_BYTES = 200_000_000
 # From pixels of the halved picture to those of the whole.
@@ -26,7 +26,7 @@ _DOUBLING = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])
 
 def working_view(footage: Footage, working: WorkingSettings) -> Viewport:
     view = viewport(footage.extent, working.pixels)
-    width, height = (max(round(side / _PITCH), 1) * _PITCH for side in (view.width, view.height))
+    width, height = (max(round(side / LATTICE), 1) * LATTICE for side in (view.width, view.height))
     return replace(view, width=width, height=height)
 
 

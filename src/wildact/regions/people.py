@@ -10,10 +10,10 @@ from scipy.optimize import linear_sum_assignment
 
 from wildact.core.extras import require_networks
 from wildact.core.regions import Regions
+from wildact.networks.looking import detailed_view, detect, key_frames
 from wildact.settings.stages import PeopleSettings, WorkingSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import read_frames
-from wildact.video.sampling import spread_frames
 from wildact.video.viewport import viewport
 
 _DUPLICATE_IOU = 0.6
@@ -52,13 +52,9 @@ class _Tube:
 def propose(footage: Footage, working: WorkingSettings, settings: PeopleSettings) -> Regions:
     """The most prominent first. With nobody in sight, the whole picture with a prior of 0."""
     require_networks()
-    from wildact.networks.detector import load_detector
-
-    detect = load_detector(settings)
-    view = viewport(footage.extent, settings.pixels)
-    frames = np.unique(spread_frames(footage, settings.interval_seconds, 1))
-    pictures = read_frames(footage, view, only=frames, colour=True)
-    boxes, prior = link((detect(frame.left) for frame in pictures), len(frames), settings)
+    view, frames = viewport(footage.extent, settings.pixels), key_frames(footage, settings)
+    pictures = read_frames(footage, detailed_view(footage, settings), only=frames, colour=True)
+    boxes, prior = link((detect(f.left, view, settings) for f in pictures), len(frames), settings)
     if not len(boxes):
         boxes = np.tile([0, 0, view.width, view.height], (1, len(frames), 1))
         prior = np.zeros(1, np.float32)

@@ -16,6 +16,7 @@ class CalibrationSettings(Settings):
     method: Literal["bundle", "paper"]
     repetitions: int = Field(ge=1, le=100_000)
     match_frames: int = Field(ge=1, le=1000)
+    quick_matches: bool
     max_frames: int = Field(ge=1, le=2000)
     max_pixels: int = Field(ge=160 * 120, le=3840 * 2160)
     corners: int = Field(ge=50, le=5000)
@@ -33,6 +34,7 @@ class CalibrationSettings(Settings):
 class SceneFlowSettings(Settings):
     max_pixels: int = Field(ge=64 * 48, le=3840 * 2160)
     track_seconds: float = Field(ge=0, le=2)
+    every_frame: bool = True
 
 
 class InterestPointSettings(Settings):
@@ -76,7 +78,7 @@ class ObjectnessSettings(Settings):
 
 
 class TrackSettings(Settings):
-    flow: Literal["coarse", "medium", "sharp", "fine"]
+    flow: Literal["coarse", "medium", "brisk", "sharp", "fine"]
     skip_still: bool
     seconds: float = Field(gt=0, le=4)
     patches: tuple[Annotated[int, Field(ge=12, le=512)], ...] = Field(min_length=1)
@@ -109,6 +111,7 @@ class NetworkSettings(PretrainedSettings):
     window_seconds: float = Field(ge=0.1)
     frames: int = Field(ge=1, le=64)
     close_up: bool
+    at_key_frames: bool = True
 
 
 class PeopleSettings(PretrainedSettings):

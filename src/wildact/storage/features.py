@@ -80,7 +80,7 @@ class FeatureFile:
     def views(self) -> Iterator[list[LocalFeatures]]:
         """Each batch, and with `mirror` its twin, which has the same features in the same order."""
         file, _ = open_artifact(self.path)
-        return (self._views(file, group) for group in range(file.num_row_groups))
+        return (self._views(self._stored(file, group)) for group in range(file.num_row_groups))
 
     def sample(self, count: int, rng: np.random.Generator) -> LocalFeatures:
         """`count` random features, or all there are. Of a long clip, only some batches are read."""
@@ -88,17 +88,21 @@ class FeatureFile:
         groups = rng.permutation(file.num_row_groups)
         ends = np.cumsum(self._sizes[groups])
         used = max(int(np.searchsorted(ends, count)) + 1, _SAMPLED_BATCHES)
-        pool = LocalFeatures.concatenate(
-            [view for group in groups[:used] for view in self._views(file, group)]
-        )
-        return pool.take(rng.choice(len(pool), min(count, len(pool)), replace=False))
+        stored = LocalFeatures.concatenate([self._stored(file, group) for group in groups[:used]])
+        total = len(stored) * (2 if self._mirror else 1)
+        twins, rows = np.divmod(rng.choice(total, min(count, total), replace=False), len(stored))
+        # Only those that were drawn are turned and mirrored.
+        views = self._views(stored.take(rows))
+        return LocalFeatures.concatenate([view.take(twins == n) for n, view in enumerate(views)])
 
     def read(self) -> LocalFeatures:
         return LocalFeatures.concatenate([self._unpack(self._schema.empty_table()), *self])
 
-    def _views(self, file: pq.ParquetFile, group: int) -> list[LocalFeatures]:
+    def _stored(self, file: pq.ParquetFile, group: int) -> LocalFeatures:
         batch = self._unpack(file.read_row_group(group, use_threads=False))
-        batch = batch.take(slice(None, None, self._every))
+        return batch.take(slice(None, None, self._every))
+
+    def _views(self, batch: LocalFeatures) -> list[LocalFeatures]:
         batch = self._view(batch) if self._view else batch
         return [batch, self._mirror(batch, self.extent)] if self._mirror else [batch]
 

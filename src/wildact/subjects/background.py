@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.subjects.contrast import Picture, beyond, contrast, disc, edges, local_median
+from wildact.subjects.contrast import Picture, beyond, contrast, disc, edges, local_median, parts
 
 # Grey levels that are not noise.
 VISIBLE = 14
@@ -31,7 +31,8 @@ def empty_scene(pictures: Sequence[Picture], median: Picture) -> Picture:
 
 def visible_level(contrasts: Sequence[Picture]) -> float:
     """The contrast that divides subjects from their shadows and fringes: half of their own."""
-    counts = sum(np.bincount(each[::2, ::2].ravel(), minlength=256) for each in contrasts)
+    samples = np.concatenate([each[::2, ::2] for each in contrasts])
+    counts = cv2.calcHist([samples], [0], None, [256], [0, 256]).ravel().astype(np.int64)
     levels = np.arange(256)
     # Weighed by their square, so that a little of a subject outweighs much faint flicker.
     totals = np.cumsum(counts * levels**2 * (levels >= VISIBLE))
@@ -48,11 +49,9 @@ def _without_ghosts(pictures: Sequence[Picture], median: Picture) -> Picture:
     for picture in witnesses:
         own, found = edges(picture), False
         for box, patch in _patches(contrast(picture, background) > level):
-            outline = cv2.morphologyEx(patch, cv2.MORPH_GRADIENT, disc(3)) > 0
-            if (
-                not outline.any()
-                or sharpness[box][outline].mean() < _SHARPER * own[box][outline].mean()
-            ):
+            outline = cv2.morphologyEx(patch, cv2.MORPH_GRADIENT, disc(3))
+            there, here = (cv2.mean(each[box], outline)[0] for each in (sharpness, own))
+            if not cv2.hasNonZero(outline) or there < _SHARPER * here:
                 continue
             ghost = cv2.dilate(patch, disc(7))
             if _standing_out(picture[box], patch, ghost) < _standing_out(
@@ -71,13 +70,16 @@ def _without_fidgeters(pictures: Sequence[Picture], background: Picture) -> Pict
     """A subject that never leaves is a spot in the background on which things move."""
     side = _WIDEST_RESTING * np.sqrt(background[..., 0].size)
     changes = [beyond(contrast(each, background), VISIBLE // 2) for each in pictures]
-    total = max(sum(each.sum() for each in changes), 1)
+    total = max(sum(cv2.sumElems(each)[0] for each in changes), 1)
     smooth, plain = cv2.medianBlur(background, 5).astype(np.uint8), _surroundings(background, side)
     spots = []
     for polarity in (-1, 1):
         # What is dark on a light spot is a visitor to it, and not the spot itself.
         own = (contrast(each, plain, -polarity) < _VISITOR * VISIBLE for each in pictures)
-        movement = np.sum([a * b for a, b in zip(changes, own, strict=True)], axis=0) / total
+        movement = np.zeros_like(changes[0])
+        for change, counted in zip(changes, own, strict=True):
+            cv2.accumulate(change, movement, counted.view(np.uint8))
+        movement /= total
         standing = contrast(smooth, plain, polarity)
         strong = np.sqrt(
             np.sum(np.square(standing, dtype=np.float32) * movement) / max(movement.sum(), 1e-9)
@@ -107,9 +109,12 @@ def _surroundings(picture: Picture, side: float) -> Picture:
 
 def _patches(mask: NDArray, margin: float = 4) -> Iterator[tuple[tuple[slice, slice], Picture]]:
     """Each connected part of a subject's size: a box around it, and its mask in that box."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    areas, reach = stats[:, cv2.CC_STAT_AREA] / mask.size, int(margin)
-    for label in np.flatnonzero((areas > SMALLEST) & (areas < LARGEST)):
-        x, y, width, height, _ = stats[label]
-        box = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
-        yield box, (labels[box] == label).view(np.uint8)
+    reach = int(margin)
+    for pixels in parts(mask, math.floor(SMALLEST * mask.size) + 1):
+        if len(pixels) < LARGEST * mask.size:
+            x, y, width, height = cv2.boundingRect(pixels)
+            top, left = max(y - reach, 0), max(x - reach, 0)
+            box = np.s_[top : y + height + reach, left : x + width + reach]
+            patch, (columns, rows) = np.zeros(mask[box].shape, np.uint8), pixels.T.astype(np.intp)
+            patch[rows - top, columns - left] = 1
+            yield box, patch

@@ -1,6 +1,7 @@
 """How much a picture differs from the background, whatever the light does."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 import cv2
@@ -30,6 +31,7 @@ def grey(picture: Picture) -> Picture:
     return np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
 
 
+@lru_cache(maxsize=32)
 def disc(diameter: float) -> Picture:
     side = max(round((diameter - 1) / 2), 0) * 2 + 1
     return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)))
@@ -37,6 +39,21 @@ def disc(diameter: float) -> Picture:
 
 def edges(picture: Picture) -> Picture:
     return np.asarray(cv2.morphologyEx(grey(picture), cv2.MORPH_GRADIENT, disc(3)))
+
+
+def parts(mask: NDArray, least: float) -> list[NDArray[np.float32]]:
+    """The (N, 2) pixels of each connected part that has at least so many."""
+    x, y, width, height = cv2.boundingRect(mask := mask.view(np.uint8))
+    if not width:
+        return []
+    # Labelling takes 2 x 2 pixels at a time, and its order depends on where those begin.
+    around = np.ascontiguousarray(mask[y - y % 2 : y + height, x - x % 2 : x + width])
+    places = np.flatnonzero(around.view(bool))
+    labels = cv2.connectedComponents(around)[1].take(places)
+    rows, columns = np.divmod(places[np.argsort(labels, kind="stable")], around.shape[1])
+    pixels = np.stack([columns + (x - x % 2), rows + (y - y % 2)], axis=1, dtype=np.float32)
+    ends = np.cumsum(areas := np.bincount(labels)[1:])
+    return [pixels[ends[n] - areas[n] : ends[n]] for n in np.flatnonzero(areas >= least)]
 
 
 def local_median(picture: NDArray, side: int) -> Picture:
@@ -78,4 +95,6 @@ def contrast(picture: Picture, background: Picture, polarity: int = 0) -> Pictur
 
 def beyond(contrasts: Picture, level: int) -> NDArray[np.float32]:
     """The square of how far each exceeds the level."""
-    return np.square(np.maximum(contrasts, level) - np.uint8(level), dtype=np.float32)
+    return np.asarray(
+        cv2.LUT(contrasts, np.square(np.arange(-level, 256 - level).clip(0), dtype="f4"))
+    )

@@ -20,6 +20,7 @@ from wildact.subjects.contrast import (
     edges,
     grey,
     median_picture,
+    parts,
 )
 
 # If more of the picture than this changes, the camera moves or the subject fills the view.
@@ -70,16 +71,7 @@ class Scene:
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(_THIN * self.width / 2))
         mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, disc(_GAP * self.width))
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(_THIN * self.width))
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, ltype=cv2.CV_32S)
-        areas, blobs = stats[1:, cv2.CC_STAT_AREA], []
-        for label in 1 + np.argsort(-areas, kind="stable")[: 2 * MAX_SUBJECTS]:
-            x, y, width, height, area = stats[label]
-            if area >= _SPECK * self.area:
-                inside = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-                blobs.append(
-                    np.add(cv2.findNonZero(inside).reshape(-1, 2), (x, y), dtype=np.float32)
-                )
-        return blobs
+        return sorted(parts(mask, _SPECK * self.area), key=len, reverse=True)[: 2 * MAX_SUBJECTS]
 
 
 def is_fixed(pictures: Sequence[Picture]) -> bool:
@@ -99,7 +91,7 @@ def survey(pictures: Sequence[Picture], count: int | None, brief: bool) -> Scene
     pictures = list(map(Lighting(median_picture(pictures)), pictures))
     background = empty_scene(pictures, median_picture(pictures))
     energies = [
-        sum(float(beyond(contrast(each, background, side), VISIBLE).sum()) for each in pictures)
+        sum(cv2.sumElems(beyond(contrast(each, background, side), VISIBLE))[0] for each in pictures)
         for side in (-1, 1)
     ]
     polarity = int(np.sign(energies[1] - energies[0])) * (

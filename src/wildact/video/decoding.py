@@ -1,17 +1,14 @@
 """Decodes one track of a video file, numbering its frames as a pass from the start would."""
 
 from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, dropwhile, islice
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from wildact.core.streams import Replay
-from wildact.dataset.signature import file_state
 from wildact.video.container import open_container
 from wildact.video.faults import raise_if_machine_fault, raise_if_short_of_memory
 from wildact.video.limits import MAX_PIXELS
@@ -19,7 +16,6 @@ from wildact.video.views import Keyframe, Track
 
 # Transport streams have no index, so a seek may land just after the frame that was asked for.
 _SEEK_MARGINS_S = (0, 3)
-_MOST_KEPT_BYTES = 80_000_000
 
 
 @dataclass
@@ -33,33 +29,9 @@ class Losses:
 def decode(
     path: str, track: Track, since: Keyframe | None = None, losses: Losses | None = None
 ) -> Generator[tuple[int, av.VideoFrame]]:
-    """Numbered frames, from `since` if the file can seek there, else from the start.
-
-    A short clip's are kept, so that the tasks of one job decode it once. With `losses` to count,
-    it is always decoded.
-    """
-    since = since if since and since.number > 0 else None
-    replay = _replay(path, file_state(path), track.stream, track.view_id, since)
-    own = losses or Losses()
-    try:
-        with closing(_decode(path, track, since, own)) as frames:
-            yield from replay.record(frames) if losses else replay.play(frames)
-    finally:
-        # What was lost for lack of memory must not stay lost.
-        if own != Losses():
-            _replay.cache_clear()
-
-
-# A stereo clip may have two tracks, and a search for a keyframe reads the file's start.
-@lru_cache(maxsize=3)
-def _replay(*_key: object) -> Replay[tuple[int, av.VideoFrame]]:
-    return Replay(lambda item: sum(p.buffer_size for p in item[1].planes), _MOST_KEPT_BYTES)
-
-
-def _decode(
-    path: str, track: Track, since: Keyframe | None, losses: Losses
-) -> Generator[tuple[int, av.VideoFrame]]:
-    if since:
+    """Numbered frames, from `since` if the file can seek there, else from the start."""
+    losses = losses or Losses()
+    if since and since.number > 0:
         for margin in _SEEK_MARGINS_S:
             with open_container(path) as container:
                 if frames := _seek(container, track, since.pts, margin, losses):

@@ -1,8 +1,10 @@
 """Streams the frames of an inspected clip, at the size and rate that a stage works at."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import av
 import cv2
@@ -11,18 +13,20 @@ from numpy.typing import NDArray
 
 from wildact.core.errors import ClipRejected
 from wildact.dataset.media import is_frames
-from wildact.video.decoding import decode
+from wildact.video.decoding import Losses, decode
 from wildact.video.faults import blaming
 from wildact.video.footage import Footage
 from wildact.video.interlacing import deinterlaced
 from wildact.video.pictures import Renderer
 from wildact.video.pose_only import stick_figures
 from wildact.video.sampling import at_rate, grid
+from wildact.video.shelves import MOST_BYTES, Shelf, reduced_size, reduction, shelf_of
 from wildact.video.stills import Stills
 from wildact.video.viewport import Viewport
 from wildact.video.views import Track, View, Window, by_track
 
 _WORTH_A_SEEK = 48  # frames
+_WORTH_KEEPING = 32  # frames for each one that is read
 _NO_BLEND = 0.02  # so near to a frame, that frame alone is used
 _CHANGED = "has changed since it was checked: run again"
 
@@ -76,9 +80,7 @@ def _read(
 ) -> Iterator[Frame]:
     tracks = by_track(footage.source, footage.left, footage.right if stereo else None)
     streams = [
-        _rendered(
-            path, views[0].track, numbers[positions], renderer(footage, views, viewport, colour)
-        )
+        _rendered(footage, path, views, numbers, positions, viewport, colour)
         if footage.pictured
         else ([picture] for picture in stick_figures(path, numbers[positions], viewport, colour))
         for (path, views), numbers in zip(
@@ -117,29 +119,56 @@ def _blend(first: Frame, second: Frame, weight: float, time: float) -> Frame:
 
 
 def _rendered(
-    path: str, track: Track, numbers: NDArray, render: Renderer
+    footage: Footage,
+    path: str,
+    views: Sequence[View],
+    numbers: NDArray,
+    positions: NDArray,
+    viewport: Viewport,
+    colour: bool,
 ) -> Iterator[list[NDArray[np.uint8]]]:
+    """`numbers` are all of the footage's frames in that file."""
+    render, wanted = renderer(footage, views, viewport, colour), numbers[positions]
     with blaming(path):
-        if not is_frames(path):
-            yield from map(render, _pick(path, track, numbers))
+        if is_frames(path):
+            stills = Stills(path)
+            if wanted.max(initial=0) >= stills.count:
+                raise ClipRejected(_CHANGED)
+            yield from map(render, stills.pictures(wanted))
             return
-        stills = Stills(path)
-        if numbers.max(initial=0) >= stills.count:
-            raise ClipRejected(_CHANGED)
-        yield from map(render, stills.pictures(numbers))
+        factor = reduction(footage.width, footage.height)
+        factor = factor if min(viewport.scale) >= factor else 1
+        size = reduced_size(views[0], footage.width, footage.height) if factor > 1 else None
+        track, shelf = views[0].track, shelf_of(path, views[0].track, size)
+        # Colour takes half as much again.
+        needed = 1.5 * len(numbers) * len(views) * footage.width * footage.height / factor**2
+        if (frames := shelf.find(wanted.tolist())) is not None:
+            yield from map(render, frames)
+        elif needed < MOST_BYTES and len(numbers) <= _WORTH_KEEPING * len(wanted):
+            shelf.clear()
+            # The next reader may want the frames after this one's last.
+            picked = _pick(path, track, np.append(wanted, numbers[-1]), shelf, keep=True)
+            yield from map(render, islice(picked, len(wanted)))
+            deque(picked, maxlen=0)
+        else:
+            yield from map(render, _pick(path, track, wanted, shelf, keep=False))
 
 
-def _pick(path: str, track: Track, numbers: NDArray) -> Iterator[av.VideoFrame]:
+def _pick(
+    path: str, track: Track, numbers: NDArray, shelf: Shelf, keep: bool
+) -> Iterator[av.VideoFrame]:
     """The frames with these numbers, which never fall. Long stretches between are jumped."""
     starts = [keyframe.number for keyframe in track.keyframes]
     frames, reached = None, -1
-    for number in numbers:
+    for number in numbers.tolist():
         nearest = bisect_right(starts, number) - 1
         keyframe = track.keyframes[nearest] if nearest >= 0 else None
         if frames is None or (keyframe and keyframe.number > reached + _WORTH_A_SEEK):
-            frames, reached = deinterlaced(decode(path, track, keyframe)), -1
+            decoded = decode(path, track, keyframe, losses := Losses())
+            kept = shelf.stocked(decoded, losses, numbers[0]) if keep else decoded
+            frames, reached = deinterlaced(kept), -1
         while reached < number:
             if (numbered := next(frames, None)) is None:
                 raise ClipRejected(_CHANGED)
             reached, frame = numbered
-        yield frame
+        yield shelf.sized(number, frame)

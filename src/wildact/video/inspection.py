@@ -24,6 +24,7 @@ from wildact.video.limits import check_length
 from wildact.video.pictures import Renderer
 from wildact.video.sampling import nearest
 from wildact.video.scanning import Scan, join_scans, scan
+from wildact.video.shelves import reduced_size, shelf_of
 from wildact.video.views import Track, View, by_track
 
 # Two cameras never stop together. Beyond both of these, the files are not of the same take.
@@ -58,12 +59,16 @@ def inspect(source: Source, working: WorkingSettings) -> Footage:
     return conclude(source, views, [look(source, views, working)])
 
 
-def look(source: Source, views: Views, working: WorkingSettings) -> Sighting:
+def look(source: Source, views: Views, working: WorkingSettings, keep: bool = True) -> Sighting:
+    """With `keep`, the frames stay at hand for what this process reads next."""
     scans, appearances = [], []
     for path, shown in by_track(source, views.left, views.right):
         sampler = _Sampler(shown, views)
         with blaming(path):
-            scans.append(scan(path, shown[0].track, source, working.fps, sampler))
+            track, size = shown[0].track, reduced_size(shown[0], views.width, views.height)
+            if shelf := shelf_of(path, track, size) if keep else None:
+                shelf.clear()
+            scans.append(scan(path, track, source, working.fps, sampler, shelf))
         appearances += sampler.appearances
     if appearances[0].blank:
         return Sighting(scans, None)

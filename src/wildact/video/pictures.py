@@ -47,21 +47,20 @@ class Renderer:
         return [_upright(view, self._orientation) for view in views]
 
     def _convert(self, frame: av.VideoFrame, format: str) -> NDArray:
-        options: dict[str, Any] = {
-            "format": format,
-            "dst_color_range": ColorRange.JPEG,
-            "interpolation": Interpolation.BILINEAR,
-            "threads": 1,
-        }
-        if frame.colorspace not in _CONVERTIBLE_MATRICES:
-            options["src_colorspace"] = Colorspace.ITU601
-        try:
-            return self._reformatter.reformat(frame, **options).to_ndarray()
-        except av.FFmpegError as error:
-            raise_if_machine_fault(error)
-            raise ClipRejected(
-                f"has pixels of a kind ({frame.format.name}) that cannot be converted"
-            ) from None
+        options = {"dst_color_range": ColorRange.JPEG, "interpolation": Interpolation.BILINEAR}
+        return reformat(self._reformatter, frame, format=format, **options).to_ndarray()
+
+
+def reformat(reformatter: VideoReformatter, frame: av.VideoFrame, **options: Any) -> av.VideoFrame:
+    if frame.colorspace not in _CONVERTIBLE_MATRICES:
+        options["src_colorspace"] = Colorspace.ITU601
+    try:
+        return reformatter.reformat(frame, threads=1, **options)
+    except av.FFmpegError as error:
+        raise_if_machine_fault(error)
+        raise ClipRejected(
+            f"has pixels of a kind ({frame.format.name}) that cannot be converted"
+        ) from None
 
 
 def _as_stored(part: Window, orientation: Orientation) -> Window:

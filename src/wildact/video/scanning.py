@@ -18,6 +18,7 @@ from wildact.video.container import has_no_rate, lead_seconds, nominal_rate, ope
 from wildact.video.decoding import Losses, decode, stream_of
 from wildact.video.limits import check_length, check_size
 from wildact.video.seeking import keyframe_before
+from wildact.video.shelves import Shelf
 from wildact.video.stills import Stills
 from wildact.video.views import Keyframe, Track
 
@@ -44,12 +45,14 @@ class Scan:
     open_end: bool = False
 
 
-def scan(path: str, track: Track, source: Source, folder_fps: float, watch: Watcher) -> Scan:
+def scan(
+    path: str, track: Track, source: Source, folder_fps: float, watch: Watcher, shelf: Shelf | None
+) -> Scan:
     """Decode the frames from `source.start` to before `source.end`, showing each to `watch`."""
     if is_frames(path):
         return _scan_stills(path, source.fps or folder_fps, source, watch)
-    end = math.inf if source.end is None else source.end - ROUNDING_S
-    return _scan_video(path, track, (source.start or 0) - ROUNDING_S, end, source.fps, watch)
+    start, end = source.start or 0, math.inf if source.end is None else source.end
+    return _scan_video(path, track, start - ROUNDING_S, end - ROUNDING_S, source.fps, watch, shelf)
 
 
 def join_scans(scans: Sequence[Scan], end: float | None) -> Scan:
@@ -91,7 +94,13 @@ def _scan_stills(path: str, fps: float, source: Source, watch: Watcher) -> Scan:
 
 
 def _scan_video(
-    path: str, track: Track, start: float, end: float, fps: float | None, watch: Watcher
+    path: str,
+    track: Track,
+    start: float,
+    end: float,
+    fps: float | None,
+    watch: Watcher,
+    shelf: Shelf | None,
 ) -> Scan:
     with open_container(path) as container:
         stream = stream_of(container, track)
@@ -107,7 +116,8 @@ def _scan_video(
         keyframes, losses = [since] if since else [], Losses()
         times: list[float] = []
         first = corrupt = 0
-        with closing(decode(path, track, since, losses)) as decoded:
+        frames = decode(path, track, since, losses)
+        with closing(shelf.stocked(frames, losses) if shelf else frames) as decoded:
             for number, frame in decoded:
                 if (time := clock.read(frame)) >= end:
                     break

@@ -1,15 +1,14 @@
 """Finds a keyframe deep in a file, and its frame number, without decoding what lies before."""
 
-from contextlib import closing
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wildact.dataset.signature import file_state
 from wildact.video.container import open_container
-from wildact.video.decoding import Losses, decode, packets, stream_of
+from wildact.video.decoding import Losses, packets, stream_of
+from wildact.video.shelves import frames_of
 from wildact.video.views import Keyframe, Track
 
 _CHECKED_FRAMES = 12
@@ -32,8 +31,8 @@ def _keyframes(path: str, track: Track, _version: str) -> tuple[NDArray, NDArray
     A frame's number is its packet's rank by timestamp. That is checked on the first frames, and
     a file where it fails (two packets to a frame, or timestamps that repeat) offers no keyframes.
     """
-    with closing(decode(path, track)) as frames:
-        head = [frame.best_effort_timestamp for _, frame in islice(frames, _CHECKED_FRAMES)]
+    first = frames_of(path, track, None, range(_CHECKED_FRAMES))
+    head = [frame.best_effort_timestamp for frame in first]
     stamps, keys = _packet_stamps(path, track)
     if head and head[0] is not None:
         stamps, keys = np.sort(stamps[stamps >= head[0]]), keys[keys >= head[0]]

@@ -2,19 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
-from itertools import islice
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
 from wildact.dataset.media import is_frames
-from wildact.video.decoding import decode
 from wildact.video.faults import blaming
 from wildact.video.footage import Footage
 from wildact.video.frames import renderer
 from wildact.video.seeking import keyframes
+from wildact.video.shelves import frames_of
 from wildact.video.stills import Stills
 from wildact.video.viewport import Viewport
 from wildact.video.views import Keyframe, Track
@@ -44,5 +42,4 @@ def _frames_near(path: str, track: Track, numbers: NDArray) -> Iterator[av.Video
         stride = (stop - (since.number if since else 0)) // count
         # Without keyframes to jump to, a file can only be read through.
         stride = max(min(stride, _LONGEST_STRIDE) if since else stride, 1)
-        with closing(decode(path, track, since)) as frames:
-            yield from (frame for _, frame in islice(frames, 0, (count - 1) * stride + 1, stride))
+        yield from frames_of(path, track, since, range(0, count * stride, stride))

@@ -23,12 +23,19 @@ from wildact.workflow.folder import JOBS, PRIVATE, read_progress
 from wildact.workflow.order import Order
 from wildact.workflow.timings import Ledger
 
+# Else glibc hands each picture's memory back to the system, and asks for it anew for the next one.
+_REUSED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+
 
 def job_command(results: Path, in_conda: bool, latency: float | None) -> str:
     """The shell words before a batch's name. `latency` is None unless on a cluster."""
     if in_conda and not IN_CHECKOUT:
         raise WildactError("--sdm conda needs a checkout of wildact, for jobs to get the library")
-    variables = ONE_THREAD | ({"PYTHONPATH": str(PACKAGE_ROOT.parent)} if IN_CHECKOUT else {})
+    variables = (
+        ONE_THREAD
+        | _REUSED_MEMORY
+        | ({"PYTHONPATH": str(PACKAGE_ROOT.parent)} if IN_CHECKOUT else {})
+    )
     words = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
     if latency is not None:
         # Numba takes no lock on its cache, so nodes with different processors must not share one.

@@ -12,7 +12,7 @@ import numpy as np
 
 from wildact.core.features import Extent, LocalFeatures
 from wildact.features.tracks.descriptor import CHANNELS, mirrored_vectors, track_vectors
-from wildact.features.tracks.tracking import Slice, choose, follow, lattice, moving_chances
+from wildact.features.tracks.tracking import Slice, choose, follow, moving_chances
 from wildact.motion.working import halved_steps, working_view
 from wildact.settings.stages import TrackSettings, WorkingSettings
 from wildact.video.footage import Footage
@@ -49,9 +49,9 @@ def _describe_window(
     seconds = min(sum(piece.seconds for piece in window) / len(window), settings.seconds)
     most = math.ceil(settings.per_second * seconds)
     size, phase = (view.width, view.height), (0.5 + number * _GOLDEN_RATIO) % 1
-    starts = lattice(window[0])
-    weights = window[0].trust * moving_chances(window, starts, settings.min_speed, size)
-    tracks = follow(window, starts[choose(weights, most, phase)])
+    tracks = follow(window)
+    weights = window[0].trust * moving_chances(tracks, settings.min_speed, size)
+    tracks = tracks.take(choose(weights, most, phase))
     middle = len(window) // 2
     points = np.clip(tracks.positions[middle], 0, np.subtract(size, 1))
     sides = np.take(settings.patches, np.arange(len(points)) + number, mode="wrap")

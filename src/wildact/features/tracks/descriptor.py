@@ -14,6 +14,7 @@ from wildact.features.tracks.histograms import (
     DIRECTIONS,
     MIRRORED_DIRECTIONS,
     cell_sums,
+    channel_columns,
     rooted,
 )
 from wildact.features.tracks.tracking import Slice, Tracks
@@ -87,8 +88,7 @@ def _mirrored_columns() -> NDArray[np.intp]:
         "boundary_x": (flipped + DIRECTIONS // 2) % DIRECTIONS,
         "boundary_y": flipped,
     }
-    columns = np.arange(sum(CHANNELS.values()))
-    shape, *parts = np.split(columns, np.cumsum(list(CHANNELS.values()))[:-1])
+    shape, *parts = channel_columns(CHANNELS)
     turned = (
         part.reshape(*_GRID, -1)[:, :, ::-1, bins[name]].ravel()
         for name, part in zip(BINS, parts, strict=True)
@@ -97,8 +97,7 @@ def _mirrored_columns() -> NDArray[np.intp]:
 
 
 def _turned_columns() -> NDArray[np.intp]:
-    columns = np.arange(sum(CHANNELS.values()))
-    shape, *parts = np.split(columns, np.cumsum(list(CHANNELS.values()))[:-1])
+    shape, *parts = channel_columns(CHANNELS)
     named = {name: part.reshape(*_GRID, -1) for name, part in zip(BINS, parts, strict=True)}
     # The flow's parts change places, and the new sideways one its sign.
     sources = {"boundary_x": ("boundary_y", 3), "boundary_y": ("boundary_x", 1)}

@@ -3,7 +3,7 @@
 Motion boundaries (Dalal, Triggs and Schmid, ECCV 2006) are the gradients of each flow component.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from wildact.core.jit import compiled
 from wildact.motion.dense import halved, magnitude
+from wildact.motion.working import LATTICE
 
-# Histograms are kept for squares of this many pixels, which is 2 x 2 pixels of a halved picture.
-LATTICE = 4
 # A patch has this many cells along each side.
 CELLS = 3
 DIRECTIONS = 8
@@ -37,13 +36,13 @@ MIRRORED_DIRECTIONS = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 
 
 def summed_histograms(
-    picture: NDArray[np.uint8], velocity: NDArray[np.float32], still_speed: float
+    picture: NDArray[np.uint8], velocity: Sequence[NDArray], still_speed: float
 ) -> NDArray[np.float32]:
     """(H / 2 + 1, W / 2 + 1, bins): the integral image of every channel of `BINS`, in order.
 
-    picture: (H, W), the halved picture, with even sides. velocity: (H, W, 2).
+    picture: (H, W), the halved picture, with even sides. velocity: (H, W) across, and down.
     """
-    across, down = cv2.split(velocity)
+    across, down = velocity
     moving = magnitude(across, down) > still_speed
     squares = np.zeros((*np.floor_divide(picture.shape, 2), sum(BINS.values())), np.float32)
     fields = gradients(picture), (across * moving, down * moving), *map(gradients, (across, down))
@@ -64,7 +63,7 @@ def cell_sums(
     """
     edges = centres[..., None] + 0.5 + sides[:, None, None] * np.linspace(-0.5, 0.5, CELLS + 1)
     limits = np.subtract(summed[0].shape[1::-1], 1)[:, None]
-    nodes = np.clip(np.rint(edges / LATTICE), 0, limits).astype(np.uint32)
+    nodes = np.clip(np.rint(edges / LATTICE), 0, limits).astype(np.uint32, "C")
     cells = np.zeros((len(sides), len(shares), CELLS, CELLS, summed[0].shape[2]), np.float32)
     for image, corners, own in zip(summed, nodes, shares.T.astype(np.float32, "C"), strict=True):
         _add_cells(image, corners, own, cells)
@@ -74,7 +73,12 @@ def cell_sums(
 def rooted(histograms: NDArray[np.float32]) -> NDArray[np.float32]:
     """(N, D): each divided by its sum, and square-rooted, in levels that fit a byte."""
     flat = histograms.reshape(len(histograms), -1)
-    return _LEVELS * np.sqrt(flat / (flat.sum(axis=1, keepdims=True) + _EMPTY_SUM))
+    return np.sqrt(flat * (_LEVELS**2 / (flat.sum(axis=1, keepdims=True) + _EMPTY_SUM)))
+
+
+def channel_columns(channels: Mapping[str, int]) -> list[NDArray[np.intp]]:
+    widths = list(channels.values())
+    return np.split(np.arange(sum(widths)), np.cumsum(widths)[:-1])
 
 
 def gradients(image: NDArray) -> list[NDArray]:
@@ -105,12 +109,18 @@ def _vote(lengths: NDArray, angles: NDArray, squares: NDArray, first: int, side:
 
 @compiled(fastmath=True)
 def _add_cells(summed: NDArray, nodes: NDArray, shares: NDArray, cells: NDArray) -> None:
+    """Flat arrays with unsigned indices, which the compiler turns into vector instructions."""
+    values, sums, bins = summed.ravel(), cells.ravel(), np.uint64(summed.shape[2])
+    line = np.uint64(summed.shape[1]) * bins
     for span in np.flatnonzero(shares):
+        share = shares[span]
         for n in range(len(nodes)):
             for i in range(CELLS):
-                above, below = summed[nodes[n, 1, i]], summed[nodes[n, 1, i + 1]]
+                above, below = nodes[n, 1, i] * line, nodes[n, 1, i + 1] * line
                 for j in range(CELLS):
-                    left, right, cell = nodes[n, 0, j], nodes[n, 0, j + 1], cells[n, span, i, j]
-                    for k in range(len(cell)):
-                        inside = below[right, k] - above[right, k] - below[left, k] + above[left, k]
-                        cell[k] += shares[span] * inside
+                    left, right = nodes[n, 0, j] * bins, nodes[n, 0, j + 1] * bins
+                    cell = np.uint64(((n * len(shares) + span) * CELLS + i) * CELLS + j) * bins
+                    for k in range(bins):
+                        inside = values[below + right + k] - values[above + right + k]
+                        inside += values[above + left + k] - values[below + left + k]
+                        sums[cell + k] += share * inside

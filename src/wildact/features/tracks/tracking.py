@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wildact.core.jit import compiled
-from wildact.features.tracks.histograms import LATTICE, summed_histograms
+from wildact.features.tracks.histograms import summed_histograms
 from wildact.motion.flow import Step
+from wildact.motion.working import LATTICE
 
 # The slowest quarter of the points shows how far the flow and the camera's model can be trusted.
 _NOISE_QUANTILE = 0.25
@@ -43,11 +43,11 @@ class Slice:
     @classmethod
     def of(cls, step: Step, still_speed: float) -> Self:
         """From a step between halved pictures."""
-        velocity = step.residual * np.float32(2 / step.seconds)
+        velocity = cv2.split(step.residual * np.float32(2 / step.seconds))
         return cls(
             step.frame.index,
             step.seconds,
-            np.dstack([2 * step.flow, velocity]),
+            np.asarray(cv2.merge([*cv2.split(2 * step.flow), *velocity])),
             _trust(step.frame.left),
             summed_histograms(step.frame.left, velocity, still_speed),
         )
@@ -60,26 +60,27 @@ class Tracks:
     positions: NDArray[np.float32]
     velocities: NDArray[np.float32]
 
-
-def lattice(first: Slice) -> NDArray[np.float32]:
-    """(N, 2): the middle of each lattice square."""
-    return _middles(*(2 * side // LATTICE for side in first.motion.shape[:2]))
+    def take(self, columns: NDArray) -> Self:
+        return type(self)(self.positions[:, columns], self.velocities[:, columns])
 
 
-def follow(slices: Sequence[Slice], starts: NDArray[np.float32]) -> Tracks:
-    positions = np.empty((len(slices) + 1, *starts.shape), np.float32)
-    positions[0], velocities = starts, np.empty_like(positions[1:])
+def follow(slices: Sequence[Slice]) -> Tracks:
+    """From the middle of each lattice square."""
+    middles = _middles(*(2 * side // LATTICE for side in slices[0].motion.shape[:2]))
+    # As complex numbers, x and y are copied and added together.
+    positions = np.empty((len(slices) + 1, *middles.shape), np.complex64)
+    positions[0], velocities = middles, np.empty_like(positions[1:])
     for time, piece in enumerate(slices):
-        _advance(piece.motion, positions[time], positions[time + 1], velocities[time])
-    return Tracks(positions[:-1], velocities)
+        halved = _pairs(positions[time]) * np.float32(0.5) - np.float32(0.25)
+        read = cv2.remap(piece.motion, halved, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        flow, velocities[time] = np.moveaxis(read.view(np.complex64), -1, 0)
+        np.add(positions[time], flow, out=positions[time + 1])
+    return Tracks(*(_pairs(each.reshape(len(slices), -1)) for each in (positions[:-1], velocities)))
 
 
-def moving_chances(
-    slices: Sequence[Slice], starts: NDArray, min_speed: float, size: tuple[int, int]
-) -> NDArray:
+def moving_chances(tracks: Tracks, min_speed: float, size: tuple[int, int]) -> NDArray:
     """(N,) near 1 for tracks that clearly move, and 0 for those that leave a picture of `size`."""
-    tracks = follow(slices, starts)
-    speeds = _mean_speeds(tracks.velocities)
+    speeds = np.abs(tracks.velocities.view(np.complex64)[..., 0]).mean(axis=0)
     slow = round(_NOISE_QUANTILE * (len(speeds) - 1))
     threshold = min_speed + _NOISE_MARGIN * np.partition(speeds, slow)[slow]
     odds = np.square(np.square(speeds / threshold))
@@ -102,35 +103,10 @@ def _trust(picture: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 @lru_cache(maxsize=4)
-def _middles(rows: int, columns: int) -> NDArray[np.float32]:
-    squares = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))).reshape(-1, 2)
-    return ((squares + 0.5) * LATTICE - 0.5).astype(np.float32)
+def _middles(rows: int, columns: int) -> NDArray[np.complex64]:
+    x, y = ((np.arange(count) + 0.5) * LATTICE - 0.5 for count in (columns, rows))
+    return (x + 1j * y[:, None]).astype(np.complex64)
 
 
-@compiled(fastmath=True)
-def _advance(motion: NDArray, points: NDArray, moved: NDArray, velocities: NDArray) -> None:
-    """Read the halved field at (N, 2) points of the whole picture, bilinearly."""
-    height, width = motion.shape[:2]
-    zero, half, quarter, one = np.float32(0), np.float32(0.5), np.float32(0.25), np.float32(1)
-    for n in range(len(points)):
-        x = min(max(points[n, 0] * half - quarter, zero), np.float32(width - 1))
-        y = min(max(points[n, 1] * half - quarter, zero), np.float32(height - 1))
-        j, i = np.uint32(min(int(x), width - 2)), np.uint32(min(int(y), height - 2))
-        right, below = j + np.uint32(1), i + np.uint32(1)
-        a, b = x - np.float32(j), y - np.float32(i)
-        for k in range(4):
-            upper = (one - a) * motion[i, j, k] + a * motion[i, right, k]
-            lower = (one - a) * motion[below, j, k] + a * motion[below, right, k]
-            if k < 2:
-                moved[n, k] = points[n, k] + (one - b) * upper + b * lower
-            else:
-                velocities[n, k - 2] = (one - b) * upper + b * lower
-
-
-@compiled(fastmath=True)
-def _mean_speeds(velocities: NDArray) -> NDArray:
-    totals = np.zeros(velocities.shape[1], np.float32)
-    for step in velocities:
-        for n in range(len(totals)):
-            totals[n] += np.sqrt(step[n, 0] * step[n, 0] + step[n, 1] * step[n, 1])
-    return totals / np.float32(len(velocities))
+def _pairs(numbers: NDArray[np.complex64]) -> NDArray[np.float32]:
+    return numbers[..., None].view(np.float32)

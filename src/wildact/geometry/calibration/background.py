@@ -59,7 +59,7 @@ def _improve_poses(rig: NDArray, segment: Segment, random: np.random.Generator) 
     places, jacobian = model.project(rig, segment.poses, segment.points)
     poses = segment.poses.copy()
     for frame, seen in enumerate(segment.visible[1:], 1):
-        slopes = jacobian[model.OF_POSE, 0, :, frame].T[seen]
+        slopes = jacobian[frame, seen, 0, :, model.OF_POSE]
         wanted = (segment.seen - places)[0, :, frame].T[seen]
         drawn = random.integers(len(wanted), size=(_TRIALS, _TRIAL_POINTS))
         steps = np.vstack([_solve(slopes[drawn], wanted[drawn]), np.zeros(model.POSE_SIZE)])

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from wildact.geometry.calibration.patches import RADIUS
 from wildact.video.frames import Frame
 
-_SIFT_POINTS = 1500
+_SIFT_POINTS, _ENOUGH_MATCHES = 1500, 60
 _RATIO = 0.8
 _MIN_FOR_ALIGNMENT = 6
 _CORNER_QUALITY = 0.005
@@ -16,15 +16,21 @@ _MIN_CONTRAST = 2.0
 _FLOW_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.05)
 
 
-def sift_matches(frame: Frame) -> NDArray[np.float32]:
-    """(N, 2, 2) as match, view, xy: mutual nearest neighbours that pass Lowe's ratio test.
-
-    Hadfield 2014, equations 1 and 2.
-    """
+def sift_matches(frame: Frame, quick: bool) -> NDArray[np.float32]:
+    """(N, 2, 2) as match, view, xy. If `quick`, from halved pictures where those give enough."""
     assert frame.right is not None
+    if quick:
+        found = _matches(cv2.pyrDown(frame.left), cv2.pyrDown(frame.right))
+        if len(found) >= _ENOUGH_MATCHES:
+            return found * np.float32(2)
+    return _matches(frame.left, frame.right)
+
+
+def _matches(*pictures: NDArray) -> NDArray[np.float32]:
+    """Mutual nearest neighbours that pass Lowe's ratio test: Hadfield 2014, equations 1 and 2."""
     sift = cv2.SIFT.create(_SIFT_POINTS, enable_precise_upscale=True)
     (left_points, first), (right_points, second) = (
-        sift.detectAndCompute(picture, None) for picture in (frame.left, frame.right)
+        sift.detectAndCompute(picture, None) for picture in pictures
     )
     if min(len(left_points), len(right_points)) < 2:
         return np.empty((0, 2, 2), np.float32)

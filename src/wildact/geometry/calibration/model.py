@@ -11,6 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
+
 # The rig's parameters.
 LOG_FOCAL = 0
 ROTATION = slice(1, 4)  # of the right camera, as a rotation vector
@@ -32,6 +34,9 @@ POSE_SIZE = 7
 OF_RIG = slice(0, RIG_SIZE)
 OF_POSE = slice(RIG_SIZE, RIG_SIZE + POSE_SIZE)
 OF_POINT = slice(OF_POSE.stop, OF_POSE.stop + 3)
+COLUMNS = OF_POINT.stop
+_ROTATION, _CENTRE, _DECENTRING = ROTATION.start, CENTRE.start, DECENTRING[0].start
+_POSE, _POINT = OF_POSE.start, OF_POINT.start
 
 
 def relative_pose(rig: NDArray) -> tuple[NDArray, NDArray]:
@@ -43,48 +48,14 @@ def relative_pose(rig: NDArray) -> tuple[NDArray, NDArray]:
 def project(rig: NDArray, poses: NDArray, points: NDArray) -> tuple[NDArray, NDArray]:
     """Where (3, N) points appear from (K, 7) poses.
 
-    Returns positions (2, 2, K, N) as view, xy, frame, point, and their Jacobian (27, 2, 2, K, N).
+    Returns positions (2, 2, K, N) as view, xy, frame, point, and their Jacobian (K, N, 2, 2, 27).
     """
-    focal, disparity = np.exp(rig[LOG_FOCAL]), points[2]
-    start = np.stack([points[0], points[1], np.full_like(disparity, focal)])
-    turns, turn_slopes = (
-        np.stack(part) for part in zip(*map(_rotation, poses[:, :3]), strict=True)
-    )
-    left = (turns @ start + poses[:, 3:6, None] * disparity).swapaxes(0, 1)
-
-    # Derivatives of the point in the left camera: by log f, the pose, then the point.
-    moves = np.zeros((10, *left.shape))
-    moves[0] = focal * turns[:, :, 2].T[..., None]
-    moves[1:4] = (turn_slopes @ start).transpose(1, 2, 0, 3)
-    moves[[4, 5, 6], [0, 1, 2]] = disparity
-    moves[7:9] = turns[:, :, :2].T[..., None]
-    moves[9] = poses[:, 3:6].T[..., None]
-
-    rotation, translation = relative_pose(rig)
-    right = np.tensordot(rotation, left, 1) + translation[:, None, None] * disparity
-    right_moves = (rotation @ moves.reshape(10, 3, -1)).reshape(moves.shape)
-    right_moves[9] += translation[:, None, None]
-
-    positions = np.empty((2, 2, *left.shape[1:]))
-    jacobian = np.zeros((OF_POINT.stop, *positions.shape))
-    for view, (point, slopes) in enumerate(((left, moves), (right, right_moves))):
-        scale = focal * np.exp(poses[:, ZOOM, None] + view * rig[LOG_FOCAL_RATIO])
-        place, by_point, by_scale, by_lens = _lens(point, scale, rig, rig[DECENTRING[view]])
-        positions[view] = place + (rig[CENTRE] + view * rig[SHIFT])[:, None, None]
-        carried = np.einsum("ijkn,pjkn->pikn", by_point, slopes)
-        columns = jacobian[:, view]
-        columns[LOG_FOCAL] = carried[0] + by_scale
-        columns[[DISTORTION, WAVINESS]], columns[DECENTRING[view]] = by_lens[:2], by_lens[2:]
-        columns[CENTRE] = np.eye(2)[..., None, None]
-        columns[OF_POSE][:ZOOM] = carried[1:7]
-        columns[OF_POSE][ZOOM] = by_scale
-        columns[OF_POINT] = carried[7:]
-    columns[SHIFT] = columns[CENTRE]
-    columns[LOG_FOCAL_RATIO] = by_scale
-    columns[ROTATION.start : BASELINE.stop] = np.einsum(
-        "ijkn,pjkn->pikn", by_point, _mounting_slopes(rig, left, disparity)
-    )
-    return positions, jacobian
+    turns, turn_slopes = map(np.array, zip(*map(_rotation, poses[:, :3]), strict=True))
+    half, half_slopes = _rotation(rig[ROTATION] / 2)
+    shifts = -np.concatenate([half_slopes @ np.array([1, *rig[BASELINE]]) / 2, half.T[1:]])
+    mounting = *relative_pose(rig), _rotation(rig[ROTATION])[1], shifts
+    rig, poses, points = (np.ascontiguousarray(each, np.float64) for each in (rig, poses, points))
+    return _project(rig, poses, points, turns, turn_slopes, mounting)
 
 
 def undistort(places: NDArray, distortion: float) -> NDArray:
@@ -92,10 +63,11 @@ def undistort(places: NDArray, distortion: float) -> NDArray:
     return places / (1 + distortion * np.vecdot(places, places))[..., None]
 
 
-def lens_gain(rig: NDArray, squared: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+@compiled(error_model="numpy")
+def lens_gain(rig: NDArray, squared: NDArray) -> tuple:
     """The factor by which the lens moves points out, at these squared radii.
 
-    With it come its derivatives by the squared radius and, (2, ...), by the lens's parameters.
+    With it come its derivatives by the squared radius, the distortion and the waviness.
     """
     distortion, waviness = rig[DISTORTION], rig[WAVINESS]
     root = np.sqrt(np.maximum(1 - 4 * distortion * squared, 0.05))
@@ -103,42 +75,89 @@ def lens_gain(rig: NDArray, squared: NDArray) -> tuple[NDArray, NDArray, NDArray
     slope = gain**2 / root
     wave = squared**2 / (1 + squared)
     wave_slope = 1 - 1 / (1 + squared) ** 2
-    return (
-        gain + waviness * wave,
-        distortion * slope + waviness * wave_slope,
-        np.stack([slope * squared, wave]),
-    )
+    return gain + waviness * wave, distortion * slope + waviness * wave_slope, slope * squared, wave
 
 
+@compiled(fastmath=True, error_model="numpy")
+def _project(
+    rig: NDArray,
+    poses: NDArray,
+    points: NDArray,
+    turns: NDArray,
+    turn_slopes: NDArray,
+    mounting: tuple,
+) -> tuple:
+    """`mounting` is the right camera's R and T, then their derivatives by the rig's parameters."""
+    rotation, translation, rotation_slopes, shifts = mounting
+    places = np.empty((2, 2, len(poses), points.shape[1]))
+    jacobian = np.empty((len(poses), points.shape[1], 2, 2, COLUMNS))
+    # The point in each camera, and its derivatives by every column.
+    seen, moves = np.empty((2, 3)), np.zeros((2, 3, COLUMNS))
+    focal = np.exp(rig[LOG_FOCAL])
+    for k in range(len(poses)):
+        left_scale = focal * np.exp(poses[k, ZOOM])
+        scales = left_scale, left_scale * np.exp(rig[LOG_FOCAL_RATIO])
+        for n in range(points.shape[1]):
+            start, disparity = (points[0, n], points[1, n], focal), points[2, n]
+            for i in range(3):
+                seen[0, i] = _times(turns[k, i], start) + poses[k, 3 + i] * disparity
+                moves[0, i, LOG_FOCAL] = focal * turns[k, i, 2]
+                for axis in range(3):
+                    moves[0, i, _POSE + axis] = _times(turn_slopes[k, axis, i], start)
+                moves[0, i, _POSE + 3 + i] = disparity
+                moves[0, i, _POINT], moves[0, i, _POINT + 1] = turns[k, i, 0], turns[k, i, 1]
+                moves[0, i, _POINT + 2] = poses[k, 3 + i]
+            left = seen[0, 0], seen[0, 1], seen[0, 2]
+            for i in range(3):
+                seen[1, i] = _times(rotation[i], left) + translation[i] * disparity
+                for column in range(COLUMNS):
+                    slopes = moves[0, 0, column], moves[0, 1, column], moves[0, 2, column]
+                    moves[1, i, column] = _times(rotation[i], slopes)
+                moves[1, i, _POINT + 2] += translation[i]
+                for axis in range(len(shifts)):
+                    turned = _times(rotation_slopes[axis, i], left) if axis < 3 else 0.0
+                    moves[1, i, _ROTATION + axis] = turned + shifts[axis, i] * disparity
+            for view in range(2):
+                x, y = _lens(rig, view, scales[view], seen, moves, jacobian[k, n, view])
+                places[view, 0, k, n], places[view, 1, k, n] = x, y
+    return places, jacobian
+
+
+@compiled(inline="always")
+def _times(row: NDArray, vector: tuple[float, float, float]) -> float:
+    return row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2]
+
+
+@compiled(inline="always")
 def _lens(
-    point: NDArray, scale: NDArray, rig: NDArray, decentring: NDArray
-) -> tuple[NDArray, NDArray, NDArray, NDArray]:
-    """A camera's (3, K, N) points on its picture; derivatives by them, log scale and the lens."""
+    rig: NDArray, view: int, scale: float, seen: NDArray, moves: NDArray, rows: NDArray
+) -> tuple[float, float]:
+    """One camera's point on its picture. Its (2, 27) derivatives go into `rows`."""
     # A wrong track may pass behind the camera on the way to being outvoted.
-    depth = np.maximum(point[2], 0.1 * np.abs(point[:2]).sum(axis=0) + 0.01)
-    flat = scale * point[:2] / depth
-    squared = (flat**2).sum(axis=0)
-    gain, slope, by_radial = lens_gain(rig, squared)
-    outer, identity = flat[:, None] * flat, np.eye(2)[..., None, None]
-    by_decentring = 2 * outer + squared * identity
-    place = gain * flat
-    by_flat = 2 * slope * outer + gain * identity
-    if decentring.any():
-        place += np.tensordot(decentring, by_decentring, 1)
-        mixed = decentring[:, None, None, None] * flat
-        by_flat += 2 * (mixed + mixed.swapaxes(0, 1) + np.trace(mixed) * identity)
-    by_scale = (by_flat * flat).sum(axis=1)
-    by_point = np.concatenate([by_flat * scale, -by_scale[:, None]], axis=1) / depth
-    return place, by_point, by_scale, np.concatenate([by_radial[:, None] * flat, by_decentring])
-
-
-def _mounting_slopes(rig: NDArray, left: NDArray, disparity: NDArray) -> NDArray:
-    """(5, 3, K, N): how points in the right camera move with its rotation and baseline."""
-    half, half_slopes = _rotation(rig[ROTATION] / 2)
-    shifts = -np.concatenate([half_slopes @ np.array([1, *rig[BASELINE]]) / 2, half.T[1:]])
-    slopes = shifts[..., None, None] * np.broadcast_to(disparity, left.shape[1:])
-    slopes[:3] += np.tensordot(_rotation(rig[ROTATION])[1], left, 1)
-    return slopes
+    depth = max(seen[view, 2], 0.1 * (abs(seen[view, 0]) + abs(seen[view, 1])) + 0.01)
+    flat = scale * seen[view, 0] / depth, scale * seen[view, 1] / depth
+    squared = flat[0] ** 2 + flat[1] ** 2
+    gain, slope, by_distortion, by_waviness = lens_gain(rig, squared)
+    own = _DECENTRING + 2 * view
+    along = rig[own] * flat[0] + rig[own + 1] * flat[1]
+    for i in range(2):
+        j = 1 - i
+        by_same = 2 * slope * flat[i] ** 2 + gain + 4 * rig[own + i] * flat[i] + 2 * along
+        by_other = 2 * (slope * flat[i] * flat[j] + rig[own + i] * flat[j] + rig[own + j] * flat[i])
+        by_scale = by_same * flat[i] + by_other * flat[j]
+        a, b, c = by_same * scale / depth, by_other * scale / depth, -by_scale / depth
+        for column in range(COLUMNS):
+            rows[i, column] = (
+                a * moves[view, i, column] + b * moves[view, j, column] + c * moves[view, 2, column]
+            )
+        rows[i, LOG_FOCAL] += by_scale
+        rows[i, _POSE + ZOOM], rows[i, LOG_FOCAL_RATIO] = by_scale, view * by_scale
+        rows[i, DISTORTION], rows[i, WAVINESS] = by_distortion * flat[i], by_waviness * flat[i]
+        rows[i, own + i], rows[i, own + j] = 2 * flat[i] ** 2 + squared, 2 * flat[i] * flat[j]
+        rows[i, _CENTRE + i], rows[i, SIDEWAYS_SHIFT + i] = 1, view
+    x = (gain + 2 * along) * flat[0] + squared * rig[own] + view * rig[SIDEWAYS_SHIFT]
+    y = (gain + 2 * along) * flat[1] + squared * rig[own + 1] + view * rig[SIDEWAYS_SHIFT + 1]
+    return x + rig[_CENTRE], y + rig[_CENTRE + 1]
 
 
 def _rotation(vector: NDArray) -> tuple[NDArray, NDArray]:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.geometry.calibration import model
-from wildact.geometry.calibration.model import OF_POINT, OF_POSE, OF_RIG, POSE_SIZE, RIG_SIZE
+from wildact.geometry.calibration.model import OF_POINT, POSE_SIZE, RIG_SIZE
 
 # The squared residual, in medians, at which an observation's weight is halved.
 _CAUCHY_WIDTH = 9.0
@@ -21,6 +22,7 @@ HELD = 1e18
 _RIDGE = 1e-3
 _ZOOM_RIDGE = 25.0
 _ROUNDING = 1e-11
+_SHARED, _POINT = RIG_SIZE + 1, OF_POINT.start
 
 
 @dataclass(frozen=True)
@@ -88,12 +90,9 @@ class System:
 
         self.weights = segment.trust / (1 + squared / width)
         root = np.sqrt(self.weights if weights is None else weights)
-        jacobian *= segment.precision * root
-        shared = np.concatenate([jacobian[OF_RIG], (residuals * root)[None]])
-        hessian, coupling, blocks = _normal_equations(shared, jacobian[OF_POSE], jacobian[OF_POINT])
-
-        blocks += (_RIDGE + _ROUNDING * blocks) * np.eye(3)
-        self._points = np.linalg.inv(blocks) @ coupling
+        hessian, coupling, self._points = _normal_equations(
+            jacobian, segment.precision * root, residuals * root
+        )
         size = len(hessian)
         unexplained = hessian[RIG_SIZE, RIG_SIZE]
         hessian -= coupling.reshape(-1, size).T @ self._points.reshape(-1, size)
@@ -103,7 +102,7 @@ class System:
         stiffness[:, model.ZOOM] = np.maximum(
             stiffness[:, model.ZOOM], _ZOOM_RIDGE if zooms else HELD
         )
-        top, rest = slice(RIG_SIZE + 1), slice(RIG_SIZE + 1, None)
+        top, rest = slice(_SHARED), slice(_SHARED, None)
         self._poses = np.linalg.solve(
             hessian[rest, rest] + np.diag(stiffness.ravel() + _ROUNDING * hessian.diagonal()[rest]),
             hessian[rest, top],
@@ -125,25 +124,71 @@ class System:
 
 
 def _normal_equations(
-    shared: NDArray, pose: NDArray, point: NDArray
+    jacobian: NDArray, scales: NDArray, residuals: NDArray
 ) -> tuple[NDArray, NDArray, NDArray]:
-    """From three (columns, 2, 2, K, N) Jacobians, with P = shared columns + 7 K:
-
-    the cameras' block (P, P), their coupling to the points (N, 3, P), and the points' (N, 3, 3).
+    """With P = the rig's columns, the residual's and 7 K: the cameras' block (P, P), their
+    coupling to the points (N, 3, P), and that divided by each point's own block.
     """
-    top, (frames, count) = len(shared), shared.shape[-2:]
-    cameras = np.concatenate([shared, pose]).reshape(-1, 4, frames, count)
-    point = point.reshape(3, 4, frames, count)
-    by_frame = cameras.transpose(2, 0, 1, 3).reshape(frames, len(cameras), -1)
-    products = by_frame @ by_frame.mT
-    hessian = np.zeros((top + POSE_SIZE * frames,) * 2)
-    for frame, product in enumerate(products):
-        rows = np.r_[:top, top + POSE_SIZE * frame : top + POSE_SIZE * (frame + 1)]
-        hessian[np.ix_(rows, rows)] += product
-    with_shared = np.einsum("aikn,bikn->nab", point, cameras[:top])
-    with_poses = np.einsum("aikn,bikn->nakb", point, cameras[top:]).reshape(count, 3, -1)
-    blocks = np.einsum("aikn,bikn->nab", point, point)
-    return hessian, np.concatenate([with_shared, with_poses], axis=2), blocks
+    cameras, coupling, solved = _scale_and_couple(
+        jacobian, *map(np.ascontiguousarray, (scales, residuals))
+    )
+    hessian = np.zeros((coupling.shape[2],) * 2)
+    for frame, rows in enumerate(cameras):
+        product, own = rows.T @ rows, slice(*(_SHARED + POSE_SIZE * n for n in (frame, frame + 1)))
+        hessian[:_SHARED, :_SHARED] += product[:_SHARED, :_SHARED]
+        hessian[own, :_SHARED] = product[_SHARED:, :_SHARED]
+        hessian[:_SHARED, own] = product[:_SHARED, _SHARED:]
+        hessian[own, own] = product[_SHARED:, _SHARED:]
+    return hessian, coupling, solved
+
+
+@compiled(fastmath=True, error_model="numpy")
+def _scale_and_couple(jacobian: NDArray, scales: NDArray, residuals: NDArray) -> tuple:
+    """Each frame's (4 N, 25) weighted rows of the cameras' columns, and the two couplings."""
+    frames, count = jacobian.shape[:2]
+    cameras = np.empty((frames, 4 * count, _SHARED + POSE_SIZE))
+    coupling = np.zeros((count, 3, _SHARED + POSE_SIZE * frames))
+    solved, block = np.empty_like(coupling), np.empty((3, 3))
+    for n in range(count):
+        block[:] = 0
+        for k in range(frames):
+            own = np.uint64(_SHARED + POSE_SIZE * k)
+            for r in range(4):
+                view, xy, row = r >> 1, r & 1, 4 * n + r
+                scale = scales[view, xy, k, n]
+                for column in range(RIG_SIZE):
+                    cameras[k, row, column] = scale * jacobian[k, n, view, xy, column]
+                cameras[k, row, RIG_SIZE] = residuals[view, xy, k, n]
+                for column in range(POSE_SIZE):
+                    slope = jacobian[k, n, view, xy, RIG_SIZE + column]
+                    cameras[k, row, _SHARED + column] = scale * slope
+                for a in range(3):
+                    slope = scale * jacobian[k, n, view, xy, _POINT + a]
+                    for b in range(3):
+                        block[a, b] += slope * scale * jacobian[k, n, view, xy, _POINT + b]
+                    for column in range(_SHARED):
+                        coupling[n, a, column] += slope * cameras[k, row, column]
+                    for column in range(POSE_SIZE):
+                        at = own + np.uint64(column)
+                        coupling[n, a, at] += slope * cameras[k, row, _SHARED + column]
+        _solve_block(block, coupling[n], solved[n])
+    return cameras, coupling, solved
+
+
+@compiled(inline="always")
+def _solve_block(block: NDArray, wanted: NDArray, solved: NDArray) -> None:
+    """By the LDL factors of a (3, 3) block with its ridge."""
+    first = block[0, 0] * (1 + _ROUNDING) + _RIDGE
+    p, q = block[1, 0] / first, block[2, 0] / first
+    second = block[1, 1] * (1 + _ROUNDING) + _RIDGE - p * p * first
+    r = (block[2, 1] - p * q * first) / second
+    third = block[2, 2] * (1 + _ROUNDING) + _RIDGE - q * q * first - r * r * second
+    for column in range(wanted.shape[1]):
+        x = wanted[0, column]
+        y = wanted[1, column] - p * x
+        z = (wanted[2, column] - q * x - r * y) / third
+        y = y / second - r * z
+        solved[0, column], solved[1, column], solved[2, column] = x / first - p * y - q * z, y, z
 
 
 def _medians(squared: NDArray, visible: NDArray) -> NDArray:

@@ -24,6 +24,7 @@ _MAX_SHOTS = 3
 _MIN_SHOT_SHARE = 0.05
 _MIN_PIXELS = 160 * 120
 _SAME_PLACE_PX = 0.3
+_WELL_TRACKED = 12  # frames
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,9 @@ def _shot(
     chosen = np.unique(
         ((np.arange(settings.match_frames) + 0.5) / settings.match_frames * len(span)).astype(int)
     )
-    matched = [(frames[span[at]], matching.sift_matches(frames[span[at]])) for at in chosen]
+    # A still pair has no tracks, and needs every match that it can give.
+    quick = settings.quick_matches and settings.method == "bundle" and len(span) >= _WELL_TRACKED
+    matched = [(frames[span[at]], matching.sift_matches(frames[span[at]], quick)) for at in chosen]
     matches = np.concatenate([found for _, found in matched])
     alignment = matching.rough_alignment(matches, view.width)
     if settings.check_step and (late := synchrony.lag(frames[span.start : span.stop], alignment)):

@@ -63,7 +63,7 @@ def _band_flows(frames: Sequence[Frame], alignment: NDArray) -> NDArray:
             cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for picture in pictures
         ]
         for first, second in pairwise(small):
-            flow = dense_flow(first, second, "medium")
+            flow = dense_flow(first, second, "coarse")
             flow = aligned(flow) if view else flow * shared
             flows.append(cv2.resize(flow, (1, _BANDS), interpolation=cv2.INTER_AREA))
     return np.reshape(flows, (2, -1, _BANDS, 2))

@@ -15,6 +15,7 @@ from wildact.geometry.scene_flow.views import stereo_views
 from wildact.settings.stages import SceneFlowSettings
 from wildact.video.footage import Footage
 from wildact.video.frames import Frame, read_frames
+from wildact.video.sampling import at_rate
 from wildact.video.viewport import viewport
 
 # Bounds the memory that a high-speed camera needs.
@@ -24,16 +25,19 @@ _MAX_GROWTH = 1.4
 
 
 def estimate_scene_flow(
-    footage: Footage, rig: Rig, settings: SceneFlowSettings
+    footage: Footage, rig: Rig, settings: SceneFlowSettings, fps: float | None = None
 ) -> Iterator[SceneFlow]:
-    """One field for each frame of the clip but the last."""
+    """One field for each frame of the clip, or each that is read at `fps`, but the last."""
     if not footage.stereo:
         raise ClipRejected("scene flow needs two views. Give the clip a `right` or a `layout`")
     if len(footage.frames) < 2:
         raise ClipRejected("scene flow needs at least 2 frames, and the clip has 1")
     lattice = _lattice(footage, rig, settings.max_pixels)
-    reach = round(settings.track_seconds / 2 / float(np.median(np.diff(footage.times))) - 0.5)
-    frames = read_frames(footage, lattice.viewport, stereo=True)
+    read = at_rate(footage.times, fps) if fps else np.arange(len(footage.frames))
+    read = read if len(read) > 1 else np.array([0, -1])
+    step = float(np.median(np.diff(footage.times[read])))
+    reach = round(settings.track_seconds / 2 / step - 0.5)
+    frames = read_frames(footage, lattice.viewport, only=footage.frames[read], stereo=True)
     return scene_flow(frames, lattice, min(reach, _MAX_REACH_FRAMES))
 
 

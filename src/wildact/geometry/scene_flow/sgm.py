@@ -40,12 +40,19 @@ def semi_global(
     costs = np.full((count, rows, columns), _UNSEEN_COST, uint8)
     _costs(_signatures(left), _signatures(right), low, costs)
 
-    turned = cv2.transpose(costs.reshape(-1, columns))
+    turned, total = np.empty((count, columns, rows), uint8), np.empty_like(costs)
     sums = np.zeros_like(turned)
-    _add_paths(turned.ravel(), sums.ravel(), width, count * rows, count, rows, rows)
-    total = cv2.transpose(sums).reshape(costs.shape)
+    _transpose_each(costs, turned)
+    _add_paths(turned.ravel(), sums.ravel(), width, rows, count, columns * rows, rows)
+    _transpose_each(sums, total)
     _add_paths(costs.ravel(), total.ravel(), height, columns, count, rows * columns, columns)
     return _choose(total, low, height, width)
+
+
+def _transpose_each(planes: NDArray[uint8], turned: NDArray[uint8]) -> None:
+    """One plane fits in the processor's cache, and the volume does not."""
+    for plane, out in zip(planes, turned, strict=True):
+        cv2.transpose(plane, out)
 
 
 def _signatures(picture: NDArray[uint8]) -> NDArray[uint8]:
@@ -122,21 +129,22 @@ def _winners(total: NDArray, low: int, height: int, width: int) -> NDArray:
     count, _, columns = total.shape
     found = np.zeros((4, height, columns), uint8)
     # A sum in the high byte and its disparity in the low one: the minimum finds both.
-    best, best_right = np.empty(columns, np.uint16), np.empty(columns + count, np.uint16)
-    for y in range(height):
-        best[:], best_right[:] = 0xFFFF, 0xFFFF
-        for k in range(count):
-            start = np.uint64(count - 1 - k)
+    best = np.full((height, columns), 0xFFFF, np.uint16)
+    best_right = np.full((height, columns + count), 0xFFFF, np.uint16)
+    for k in range(count):
+        start = np.uint64(count - 1 - k)
+        for y in range(height):
             for x in range(np.uint64(columns)):
                 key = np.uint16(total[k, y, x] << 8 | k)
-                best[x] = min(best[x], key)
-                best_right[start + x] = min(best_right[start + x], key)
-        for x in range(width):
-            won, least = np.int64(best[x] & 0xFF), np.int64(best[x] >> 8)
+                best[y, x] = min(best[y, x], key)
+                best_right[y, start + x] = min(best_right[y, start + x], key)
+    for y in range(height):
+        for x in range(np.uint64(width)):
+            won, least = np.int64(best[y, x] & 0xFF), np.int64(best[y, x] >> 8)
             found[0, y, x] = won
-            if 0 < won < count - 1 and 0 <= x - low - won < width:
+            if 0 < won < count - 1 and 0 <= np.int64(x) - low - won < width:
                 found[1, y, x] = total[np.uint64(won - 1), y, x] - least
                 found[2, y, x] = total[np.uint64(won + 1), y, x] - least
-                theirs = np.int64(best_right[np.uint64(count - 1 - won + x)] & 0xFF)
+                theirs = np.int64(best_right[y, np.uint64(count - 1 - won) + x] & 0xFF)
                 found[3, y, x] = abs(theirs - won) <= 1
     return found

@@ -6,6 +6,7 @@ cluster gives one box a frame.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -29,11 +30,13 @@ _MODES_PER_REGION = 3
 # A region's prior is this root of its objectness over the best region's.
 _PRIOR_ROOT = 2
 
+_windows = lru_cache(maxsize=1)(Windows)
+
 
 def propose(footage: Footage, working: WorkingSettings, settings: ObjectnessSettings) -> Regions:
     """At least one region and at most `settings.regions`, best first."""
     view = viewport(footage.extent, round(_AREA_SHARE * working.pixels))
-    windows = Windows(view.width, view.height)
+    windows = _windows(view.width, view.height)
     frames = read_frames(footage, view, fps=settings.key_fps, colour=True)
     keys, detections = [], []
     for frame, neighbour in _with_neighbours(frames):
