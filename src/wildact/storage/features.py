@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wildact.core.features import Extent, LocalFeatures
+from wildact.dataset.signature import file_state
 from wildact.storage.artifact import Artifact, open_artifact
 
 # `vector` holds the raw values: a list column takes many times as long to read.
@@ -62,8 +64,8 @@ class FeatureFile:
         view: Viewer | None = None,
         every: int = 1,
     ) -> None:
-        file, info = open_artifact(path)
-        self.path = path
+        self._version = path, file_state(str(path))
+        file, info = _opened(self._version)
         self.extent = Extent(**info["extent"])
         self.channels: dict[str, int] = info["channels"]
         self._dtype, self._schema = np.dtype(info["dtype"]), file.schema_arrow
@@ -79,16 +81,14 @@ class FeatureFile:
 
     def views(self) -> Iterator[list[LocalFeatures]]:
         """Each batch, and with `mirror` its twin, which has the same features in the same order."""
-        file, _ = open_artifact(self.path)
-        return (self._views(self._stored(file, group)) for group in range(file.num_row_groups))
+        return (self._views(self._stored(group)) for group in range(len(self._sizes)))
 
     def sample(self, count: int, rng: np.random.Generator) -> LocalFeatures:
         """`count` random features, or all there are. Of a long clip, only some batches are read."""
-        file, _ = open_artifact(self.path)
-        groups = rng.permutation(file.num_row_groups)
+        groups = rng.permutation(len(self._sizes))
         ends = np.cumsum(self._sizes[groups])
         used = max(int(np.searchsorted(ends, count)) + 1, _SAMPLED_BATCHES)
-        stored = LocalFeatures.concatenate([self._stored(file, group) for group in groups[:used]])
+        stored = LocalFeatures.concatenate([self._stored(group) for group in groups[:used]])
         total = len(stored) * (2 if self._mirror else 1)
         twins, rows = np.divmod(rng.choice(total, min(count, total), replace=False), len(stored))
         # Only those that were drawn are turned and mirrored.
@@ -98,8 +98,8 @@ class FeatureFile:
     def read(self) -> LocalFeatures:
         return LocalFeatures.concatenate([self._unpack(self._schema.empty_table()), *self])
 
-    def _stored(self, file: pq.ParquetFile, group: int) -> LocalFeatures:
-        batch = self._unpack(file.read_row_group(group, use_threads=False))
+    def _stored(self, group: int) -> LocalFeatures:
+        batch = self._unpack(_row_group(self._version, group))
         return batch.take(slice(None, None, self._every))
 
     def _views(self, batch: LocalFeatures) -> list[LocalFeatures]:
@@ -112,6 +112,17 @@ class FeatureFile:
         values = np.frombuffer(rows.buffers()[2] or b"", self._dtype, len(rows) * width)
         vectors, owners = values.reshape(len(rows), width), (own.to_numpy() for own in subject)
         return LocalFeatures(frame.to_numpy(), x.to_numpy(), y.to_numpy(), vectors, *owners)
+
+
+# A job reads each of a chunk's files for several encodings.
+@lru_cache(maxsize=8)
+def _opened(version: tuple) -> tuple[pq.ParquetFile, dict[str, Any]]:
+    return open_artifact(version[0])
+
+
+@lru_cache(maxsize=8)
+def _row_group(version: tuple, group: int) -> pa.Table:
+    return _opened(version)[0].read_row_group(group, use_threads=False)
 
 
 def read_features(path: Path | str) -> LocalFeatures:

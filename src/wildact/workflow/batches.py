@@ -120,7 +120,9 @@ class Batches:
     def _split(self, pieces: list[list[Task]]) -> Iterable[list[Task]]:
         """Runs of equal cost: enough to keep every slot busy, none too short to pay for itself."""
         total = sum(map(_cost, pieces))
-        count = max(4 * self._slots, math.ceil(total / _LONGEST_MS))
+        # Several runs for each slot even out wrong estimates, where there is work enough.
+        rounds = min(max(total // (4 * self._shortest * self._slots), 1), 4)
+        count = max(rounds * self._slots, math.ceil(total / _LONGEST_MS))
         count = max(1, min(count, total // self._shortest))
         runs: dict[int, list[Task]] = defaultdict(list)
         done = 0
