@@ -1,5 +1,5 @@
 # wildact: labelled clips or annotated recordings in; labels, bouts and a report out.
-# Every setting is in config.yaml, and docs/architecture.md follows one clip through the rules.
+# Every setting is in config.yaml, and docs/methods/architecture.md explains the rules.
 from snakemake.utils import min_version
 
 min_version("9.27")

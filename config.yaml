@@ -1,7 +1,7 @@
 # Every setting, with its default. Change one with `--config seed=1`, or several in a file of your
 # own, given with `--configfile`, that holds only what differs. Paths are from the working folder.
 
-# A sheet or a folder of class folders (docs/your-data.md). With none, a demo set is rendered.
+# A sheet or a folder of class folders (docs/reference/data.md). With none, a demo set is rendered.
 dataset: null
 results: results
 # Bouts, in a file or folder or a list of those (docs/recordings.md). With them, each clip of the data

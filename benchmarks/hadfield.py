@@ -21,7 +21,7 @@ ROWS = {
     "clips": [(CALIBRATED, {})],
     "clips_calibrated": [
         (UNCALIBRATED + CALIBRATED, {}),
-        (UNCALIBRATED + CALIBRATED, {"camera_motion": "keep"}),
+        (["motion3d_pca"], {"camera_motion": "keep"}),
         (["motion3d_pca"], {"min_speed": 0}),
         (["motion3d_pca"], {"camera_motion": "keep", "min_speed": 0}),
         (["motion3d_pca"], {"angles": "printed"}),

@@ -1,4 +1,4 @@
-# Hadfield, Lebeda and Bowden, ECCV 2014. docs/papers.md says how to run it, and where it departs.
+# Hadfield, Lebeda and Bowden, ECCV 2014. docs/papers.md says how to run it.
 paper: hadfield2014
 run:
   - hof

@@ -1,4 +1,4 @@
-# Shapovalova et al., ECCV 2012. docs/papers.md says how to run it, and where it departs.
+# Shapovalova et al., ECCV 2012. docs/papers.md says how to run it.
 paper: shapovalova2012
 run: [hog3d_svm, hog3d_lsvm, hog3d_sclsvm]
 # UCF-Sports at its own rate and about half its size, on a dense grid with no regard to motion.

@@ -1,4 +1,4 @@
-# Snakemake reads this profile on its own. docs/architecture.md gives the reasons in full.
+# Snakemake reads this profile on its own. docs/methods/architecture.md gives the reasons.
 
 # Each file carries a key of its input, settings and code, and the planner compares those.
 rerun-triggers: mtime

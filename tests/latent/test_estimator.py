@@ -133,8 +133,8 @@ def test_other_misuse_is_explained():
 
 
 def test_the_example_in_the_docs_runs():
-    page = (WORKFLOW_ROOT / "docs" / "sclsvm.md").read_text(encoding="utf-8")
+    page = (WORKFLOW_ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    exec(re.search(r"## SCLSVM.*?```python\n(.*?)```", page, re.DOTALL)[1], names)
     assert names["model"].score(names["X"][60:], names["y"][60:]) >= 0.9
     assert (names["found"] == names["planted"][60:]).mean() >= 0.9
