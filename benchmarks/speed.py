@@ -6,18 +6,19 @@ DATA holds jhmdb/, stereo_actions/ and room/. Run it on an idle machine.
 import argparse
 import shutil
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from commands import Cost, configfile, rows_of, wildact, write_sheet
 from synthetic import write_long_clip, write_tiny_clips
-from yardstick import measure_yardstick
+from yardstick import beside
 
 from wildact import read_features
 from wildact.core.clip import Source
 from wildact.video.glance import glance
 from wildact.workflow.timings import stage_costs
 
-IDT_YARDSTICKS = 8.0
 LONG_CLIPS = [(60, 1080, "libx264"), (360, 1080, "libx264"), (60, 2160, "libx265")]
 VARIANTS = ["hof", "motion3d"] + [
     f"motion3d_{name}" for name in ("uncalibrated", "unnormalised", "roll", "pitch", "pca")
@@ -39,10 +40,15 @@ def predict(work: Path, *videos: str) -> Cost:
     return wildact("predict", "split/model.wildact", *videos, cwd=work)
 
 
-def in_yardsticks(cost: Cost, videos: list[str], every: int = 20) -> float:
-    sample = measure_yardstick(videos[::every])
-    frames = sum(glance(Source(video)).frames for video in videos)
-    return cost.cpu / (sample.seconds * frames / sample.frames)
+def in_yardsticks(command: Callable[[], Cost], videos: list[str]) -> Cost:
+    cost, each = beside(command, videos)
+    yardsticks = cost.cpu / each / sum(glance(Source(video)).frames for video in videos)
+    print(f"{yardsticks:.2f} yardsticks, at {1 / each:.0f} frames a CPU second", flush=True)
+    return cost
+
+
+def train_in_yardsticks(work: Path, name: str, rows: list[dict], *options: object) -> Cost:
+    return in_yardsticks(partial(train, work, name, rows, *options), [row["video"] for row in rows])
 
 
 def print_stages(results: Path) -> float:
@@ -57,11 +63,10 @@ def print_stages(results: Path) -> float:
 
 def whole_run(data: Path, work: Path) -> None:
     rows = rows_of(data / "jhmdb/clips.csv")
-    cost = train(work, "split", rows, *(boxes := ["--boxes", data / "jhmdb/boxes.csv"]))
+    boxes = ["--boxes", data / "jhmdb/boxes.csv"]
+    cost = train_in_yardsticks(work, "split", rows, *boxes)
     overhead = cost.cpu - print_stages(work / "split")
     print(f"scheduling, start-up and imports: {overhead / len(rows):.3f} CPU s a clip")
-    yardsticks = in_yardsticks(cost, [row["video"] for row in rows])
-    print(f"{yardsticks:.2f} yardsticks: {IDT_YARDSTICKS / yardsticks:.1f} times as fast as iDT")
 
     new = shutil.copy(rows[0]["video"], work / "new.mp4")
     write_sheet(work / "split.csv", [*rows, {"clip": "new", "video": new}])
@@ -97,14 +102,13 @@ def interfaces(data: Path, work: Path) -> None:
 
 
 def pretrained(data: Path, work: Path) -> None:
-    """Float32 runs on a part, where starting counts for more."""
-    for precision, every in (("bfloat16", 1), ("float32", 12)):
+    """On parts of the set, where starting counts for more."""
+    for precision, every in (("bfloat16", 3), ("float32", 12)):
         rows, both = rows_of(data / "jhmdb/clips.csv", every), {"precision": precision}
         options = ["--configfile", configfile(work, network=both, people=both)]
         options += ["--experiment", "pretrained", "--boxes", data / "jhmdb/boxes.csv"]
-        cost = train(work, precision, rows, *options)
+        train_in_yardsticks(work, precision, rows, *options)
         print_stages(work / precision)
-        print(f"{in_yardsticks(cost, [row['video'] for row in rows]):.2f} yardsticks")
 
 
 def stereo(data: Path, work: Path) -> None:
@@ -119,8 +123,8 @@ def search(data: Path, work: Path) -> None:
     """Needs the model that recordings.py leaves in the same folder."""
     videos = sorted(map(str, data.glob("room/videos/*.mp4")))
     shutil.rmtree(work / "searched", ignore_errors=True)
-    cost = wildact("predict", "annotated/model.wildact", *videos, "--out", "searched", cwd=work)
-    print(f"predict, room: {cost}; {in_yardsticks(cost, videos, len(videos)):.2f} yardsticks")
+    words = "predict", "annotated/model.wildact", *videos, "--out", "searched"
+    print("predict, room:", in_yardsticks(partial(wildact, *words, cwd=work), videos))
 
 
 def variants(data: Path, work: Path) -> None:
