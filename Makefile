@@ -1,7 +1,9 @@
-# Needs only Python 3.11 or later. Everything is installed into .venv, at the pinned versions.
-PYTHON ?= python3
+# Needs Python 3.14 and a C compiler. Everything is installed into .venv, at the pinned versions.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --constraint constraints.txt --editable
+# Every job is a new process, which would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint
 
@@ -26,6 +28,7 @@ lint: .venv/.installed-lint
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(INSTALL) .
 	touch $@
 

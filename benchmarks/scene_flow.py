@@ -97,7 +97,7 @@ def kitti(folder: Path, scratch: Path) -> Iterator[list[float]]:
         )
         y, x = np.nonzero((first > 0) & (second > 0) & (flow[..., 0] > 0))
         true = first[y, x, None] / 256, second[y, x, None] / 256, flow[y, x, :0:-1] / 64 - 512
-        wrong = list(map(_outliers, _kitti_estimates(field, rig, x, y), true))
+        wrong = list(map(_outliers, _kitti_estimates(field, rig, x, y), true, strict=True))
         yield [np.mean(mask) for mask in (np.any(wrong, axis=0), *wrong)]
 
 

@@ -20,7 +20,7 @@ def write_long_clip(path: Path, seconds: int, height: int = 1080, codec: str = "
     options = {"crf": "20", "preset": "veryfast", "x265-params": "log-level=error"}
     with av.open(str(loop), "w") as output:
         stream = output.add_stream(codec, 30, options)
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         for number in range(60):
             picture = cv2.resize(film.views(number)[0], size)
             output.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))

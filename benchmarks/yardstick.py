@@ -13,13 +13,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import av
 import cv2
 import numpy as np
-
-Result = TypeVar("Result")
 
 _SAMPLE_FRAMES = 60
 # Between samples, as a multiple of their time, so that they take little from the command.
@@ -40,7 +37,7 @@ def measure_yardstick(videos: Iterable[Path | str], limit: int | None = None) ->
     return Yardstick(time.process_time() - began, frames)
 
 
-def beside(command: Callable[[], Result], videos: Sequence[str]) -> tuple[Result, float]:
+def beside[Result](command: Callable[[], Result], videos: Sequence[str]) -> tuple[Result, float]:
     """What a command in other processes gives, and the yardstick's CPU time a frame meanwhile.
 
     A shared machine's speed can halve within minutes, so a yardstick taken afterwards misleads.
@@ -62,7 +59,7 @@ def _flow_through(video: Path | str, limit: int | None) -> int:
     count = 0
     with av.open(str(video)) as file:
         stream = file.streams.video[0]
-        stream.thread_count = 1
+        stream.codec_context.thread_count = 1
         for frame in islice(file.decode(stream), limit):
             grey = frame.to_ndarray(format="gray")
             if previous is not None:

@@ -2,25 +2,25 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
-  - charset-normalizer>=3.4
-  - h5py>=3.12
+  - python=3.14
+  - charset-normalizer>=3.5
+  - h5py>=3.16
   - jinja2>=3.1
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.11
   - natsort>=8.4
-  - numba>=0.61
-  - numpy>=2.1
+  - numba>=0.68
+  - numpy>=2.5
   - openpyxl>=3.1
-  - pillow>=11
-  - pyarrow>=18
-  - pydantic>=2.9
+  - pillow>=12.3
+  - pyarrow>=25
+  - pydantic>=2.14
   - pyyaml>=6
-  - scikit-learn>=1.6
-  - scipy>=1.15
+  - scikit-learn>=1.9
+  - scipy>=1.18
   - pip
   - pip:
-      - av>=18,<19
-      - opencv-contrib-python-headless>=5,<6
+      - av>=19.2,<20
+      - opencv-contrib-python-headless>=5.1,<6
       - poselib>=2.0.5
       - pympi-ling>=1.71
       - python-calamine>=0.12

@@ -9,6 +9,7 @@ from support.videos import WORKING, footage_of, scene, write_video
 from wildact.core.features import LocalFeatures
 from wildact.core.regions import box_iou
 from wildact.features import network
+from wildact.networks.looking import key_frames
 from wildact.regions import people
 from wildact.settings.defaults import defaults
 from wildact.settings.stages import NetworkSettings, PeopleSettings
@@ -65,10 +66,12 @@ def test_nobody_gives_the_whole_picture(tmp_path):
     assert (regions.boxes.tolist(), regions.prior.tolist()) == ([[[0, 0, 32, 24]]], [0])
 
 
-def test_the_close_up_is_placed_on_the_person(tmp_path):
+@pytest.mark.parametrize("at_key_frames", [False, True])
+def test_the_close_up_is_placed_on_the_person(tmp_path, at_key_frames):
     footage, truth = portrait_clip(tmp_path / "a.mp4")
-    features = embeddings(footage)
-    x, y, width, height = truth[features.frame[1]]
+    features = embeddings(footage, at_key_frames=at_key_frames)
+    searched = key_frames(footage, PEOPLE) if at_key_frames else footage.frames
+    x, y, width, height = truth[min(searched, key=lambda frame: abs(frame - features.frame[1]))]
     assert abs(features.x[1] - (x + width / 2)) < 10
     assert abs(features.y[1] - (y + height / 2)) < 20
     assert 0.5 < features.vector[0] @ features.vector[1] < 0.99

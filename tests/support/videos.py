@@ -39,11 +39,11 @@ def add_stream(container, size, fps=15, codec="libx264", pix_fmt="yuv420p", opti
     quality = {"crf": "8", "preset": "veryfast"} if codec == "libx264" else {}
     rate = Fraction(fps).limit_denominator(1001)
     stream = container.add_stream(codec, rate, quality | (options or {}))
-    stream.width, stream.height = size
-    stream.pix_fmt = pix_fmt
+    stream.codec_context.width, stream.codec_context.height = size
+    stream.codec_context.pix_fmt = pix_fmt
     stream.codec_context.thread_count = 1
     if codec != "libx264":
-        stream.bit_rate = 4_000_000
+        stream.codec_context.bit_rate = 4_000_000
     return stream
 
 

@@ -63,18 +63,18 @@ def described(folder, seed, seconds=300, chunks=1, every=1):
         frames=frames, times=frames / FPS, shown=frames / FPS, span=(0, seconds)
     )
     footage.chunk = lambda number, _: ranges[number]
-    files = []
+    files = {}
     for own in ranges:
         path = folder / f"{seed}-{chunks}-{own.start}.parquet"
         kept = features.take((frame >= own.start) & (frame < own.stop))
         write_features(Artifact(path), [kept], Extent(0, 0, 100, 100, 0, int(frames[-1])), None)
-        files.append(FeatureFile(path))
+        files[path] = FeatureFile(path)
     return truth, footage, files
 
 
 def stepped(footage, files, codebook):
-    paths = [file.path.with_suffix(".sums") for file in files]
-    for number, (file, path) in enumerate(zip(files, paths, strict=True)):
+    paths = [path.with_suffix(".sums") for path in files]
+    for number, (file, path) in enumerate(zip(files.values(), paths, strict=True)):
         edges = bin_edges(footage.frames, footage.times, ENCODING, footage.chunk(number, 0))
         write_encodings(Artifact(path), codebook.sum_by_bin(file, edges, None), 0, codebook.width)
     return Steps.of(footage, ENCODING.bin_seconds, {"own": paths})
@@ -82,7 +82,7 @@ def stepped(footage, files, codebook):
 
 def trained(folder, groups, **options):
     made = [described(folder, seed, **options) for seed in range(len(groups))]
-    codebook = fit_codebook([file for *_, files in made for file in files], ENCODING, 0)
+    codebook = fit_codebook([file for *_, files in made for file in files.values()], ENCODING, 0)
     scored = [
         Scored(stepped(footage, files, codebook), truth, group)
         for (truth, footage, files), group in zip(made, groups, strict=True)

@@ -37,7 +37,7 @@ def read_project(path: Path) -> list[Observation]:
             _observation(f"{name}, observation {title!r}", title, fields, is_state)
             for title, fields in project["observations"].items()
         ]
-    except (ValueError, LookupError, TypeError, AttributeError, EOFError, gzip.BadGzipFile):
+    except ValueError, LookupError, TypeError, AttributeError, EOFError, gzip.BadGzipFile:
         raise WildactError(
             f"{name} is not a BORIS project, or is damaged: open it in BORIS and save it again"
         ) from None

@@ -21,7 +21,7 @@ def read_elan(path: Path) -> list[Observation]:
     name = as_text(path.name)
     try:
         return list(_observations(Eaf(path, suppress_version_warning=True), name))
-    except (OSError, MemoryError):
+    except OSError, MemoryError:
         raise
     except Exception:  # pympi raises plain ones
         raise WildactError(

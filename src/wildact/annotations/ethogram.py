@@ -42,7 +42,7 @@ class Ethogram:
 
     bouts: dict[str, Intervals]
     watched: Intervals
-    subjects: dict[str, "Ethogram"] = field(default_factory=dict)
+    subjects: dict[str, Ethogram] = field(default_factory=dict)
 
     @classmethod
     def of(cls, bouts: Iterable[Bout], watched: Intervals) -> Self:
@@ -58,10 +58,10 @@ class Ethogram:
     def rows(self) -> Iterator[Bout]:
         return (Bout(a, b, label) for label, own in self.bouts.items() for a, b in own.tolist())
 
-    def apart(self) -> Mapping[str | None, "Ethogram"]:
+    def apart(self) -> Mapping[str | None, Ethogram]:
         return dict(self.subjects.items()) or {None: self}
 
-    def in_turn(self, subjects: Sequence[str], period: float) -> "Ethogram":
+    def in_turn(self, subjects: Sequence[str], period: float) -> Ethogram:
         """These subjects' bouts one after another, each starting a `period` later."""
         parts = [(n * period, self.subjects[name]) for n, name in enumerate(subjects)]
         bouts = (Bout(b.start + s, b.end + s, b.label) for s, own in parts for b in own.rows())

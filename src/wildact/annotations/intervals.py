@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Intervals = NDArray[np.float64]
+type Intervals = NDArray[np.float64]
 
 # A true and a found bout are the same one from this intersection over union.
 LEAST_OVERLAP = 0.25

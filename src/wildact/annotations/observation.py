@@ -13,7 +13,7 @@ from wildact.core.errors import WildactError
 # An exported file carries the first, and a person marks with the second what they have checked.
 PROPOSED, CHECKED = "Proposed by wildact", "checked"
 
-Stretch = tuple[float, float]
+type Stretch = tuple[float, float]
 
 
 class Bout(NamedTuple):

@@ -109,7 +109,8 @@ def without_recordings(
             yield in_seconds(observation, fps)
 
 
-def read_annotations(path: Path | str, fps: float | None = None) -> "pd.DataFrame":
+# Quoted, or `inspect.signature` would look for pandas before it is imported.
+def read_annotations(path: Path | str, fps: float | None = None) -> "pd.DataFrame":  # noqa: UP037
     """A row for each bout in a file or folder: video, subject, rater, start, end and label.
 
     A point event has start == end. `fps` times a table of frames.

@@ -9,7 +9,7 @@ from wildact.annotations.observation import Observation
 from wildact.core.clip import Clip
 from wildact.dataset.leakage import some
 
-Observed = Mapping[str, Sequence[Observation]]
+type Observed = Mapping[str, Sequence[Observation]]
 
 
 def assign_subjects(

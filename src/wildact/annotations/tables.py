@@ -147,7 +147,7 @@ def _by_frame(sheet: Sheet, name: str) -> Iterator[Observation]:
     """A column of 0 and 1 for each behaviour, or one column of labels. -1 means not scored."""
     try:
         first = next(sheet.rows)
-    except (StopIteration, WildactError):  # any text, such as a read-me
+    except StopIteration, WildactError:  # any text, such as a read-me
         return
     ticked = [
         place

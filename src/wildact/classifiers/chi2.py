@@ -10,7 +10,7 @@ _COLUMNS = 256
 _TINY = np.float32(1e-20)
 
 
-def chi2_distances(first: NDArray[np.float32], second: NDArray[np.float32]) -> NDArray[np.float32]:
+def chi2_distances(first: NDArray, second: NDArray) -> NDArray[np.float32]:
     """(N, M). The absolute values let it take signed encodings too."""
     first, second = (
         rows / (np.abs(rows).sum(axis=1, keepdims=True) + _TINY) for rows in (first, second)

@@ -7,12 +7,11 @@ treated as an average one: its row is zero.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Vectors: TypeAlias = Sequence[NDArray[np.float32]] | NDArray[np.float32]
+type Vectors = Sequence[NDArray[np.float32]] | NDArray[np.float32]
 
 # Vectors are stacked this many at a time: all of a large data set's would double its memory.
 _BATCH = 512
@@ -78,7 +77,7 @@ class Gram:
 
 def gram(kernel: str, table: NDArray[np.float32], present: NDArray[np.bool_], gamma: float) -> Gram:
     """From `compare` of the training clips with themselves. `gamma` is per mean distance."""
-    share = (present / max(present.sum(), 1)).astype(np.float32)
+    share = (present / max(int(present.sum()), 1)).astype(np.float32)
     rate = gamma / max(float(share @ table @ share), _LEAST_VARIANCE)
     similarities = similarity(kernel, table, rate)
     means = similarities @ share

@@ -72,7 +72,7 @@ def _initial_weights(cliques: Sequence[Clique], neutral: bool) -> NDArray[np.flo
     """The nearest-mean classifier: on whole clips if `neutral`, else on typical regions too."""
     wholes = np.array([clique.bags.whole.mean(axis=0) for clique in cliques], np.float64)
     blank = np.zeros((len(cliques), cliques[0].bags.regions.shape[1]))
-    means = np.hstack([wholes, blank if neutral else _typical_regions(cliques)])
+    means: NDArray = np.hstack([wholes, blank if neutral else _typical_regions(cliques)])
     return (means - means.mean(axis=0)).ravel() / _spread(means)
 
 

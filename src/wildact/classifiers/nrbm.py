@@ -72,7 +72,7 @@ def minimise(risk: Risk, start: NDArray, tolerance: float, iterations: int) -> S
     return Solution(bundle.best.weights, objectives, gap)
 
 
-def _explore(risk: Risk, bundle: "Bundle", direction: NDArray) -> None:
+def _explore(risk: Risk, bundle: Bundle, direction: NDArray) -> None:
     """Cut planes at the best point on the way to the proposal, and a little beyond it."""
     origin = bundle.best
     change = risk.scores(direction)

@@ -27,7 +27,7 @@ _MOST_CLIPS, _LEAST_WEIGHT = 0.5, 0.04
 # this share off their loss.
 _LUCK, _LEAST_GAIN, _JOINING_SHARES = 3.0, 0.04, (0.15, 0.5, 0.95)
 
-Machine = Callable[[NDArray, NDArray], tuple[NDArray, NDArray]]
+type Machine = Callable[[NDArray, NDArray], tuple[NDArray, NDArray]]
 
 # Kernels are compared by the better of these: short vectors need more regularising than long ones.
 _PROXIES = [partial(squares_machine, c=c) for c in (0.25, 16)]

@@ -34,7 +34,7 @@ class Heat:
         )
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Heat"]) -> Self:
+    def concatenate(cls, parts: Sequence[Heat]) -> Self:
         none = np.empty(0, np.int32), np.empty((0, 2), np.float32), np.empty(0, np.float32)
         return cls(*map(np.concatenate, zip(none, *(vars(p).values() for p in parts), strict=True)))
 
@@ -49,7 +49,7 @@ class Evidence:
     on_actors: float
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Evidence"]) -> Self:
+    def concatenate(cls, parts: Sequence[Evidence]) -> Self:
         return cls(
             np.concatenate([np.empty(0, np.int32), *(part.frames for part in parts)]),
             np.vstack([np.empty((0, 4), np.float32), *(part.boxes for part in parts)]),

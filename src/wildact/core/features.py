@@ -33,7 +33,7 @@ class LocalFeatures:
         columns = zip(*(part._columns() for part in parts), strict=True)
         return cls(*(np.concatenate(column) for column in columns))
 
-    def mirrored(self, extent: "Extent", vector: NDArray) -> Self:
+    def mirrored(self, extent: Extent, vector: NDArray) -> Self:
         """At their places in the left-right flipped clip, with those vectors."""
         x = np.float32(2 * extent.x + extent.width - 1) - self.x
         return replace(self, x=x, vector=vector)

@@ -3,12 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-def windows(items: Iterable[T], before: int, after: int) -> Iterator[tuple[list[T], int]]:
+def windows[T](items: Iterable[T], before: int, after: int) -> Iterator[tuple[list[T], int]]:
     """Each item among its neighbours, and its place in them. There are fewer at the two ends."""
     past: deque[T] = deque(maxlen=before)
     ahead: deque[T] = deque()
@@ -22,7 +19,7 @@ def windows(items: Iterable[T], before: int, after: int) -> Iterator[tuple[list[
         past.append(ahead.popleft())
 
 
-class Replay(Generic[T]):
+class Replay[T]:
     """Keeps the items of a costly stream for its next reader, unless they are too many bytes."""
 
     def __init__(self, size: Callable[[T], int], most: int) -> None:

@@ -36,7 +36,7 @@ def _divide(paths: list[str], test: Callable[[str], Hashable]) -> list[list[str]
     for path in paths:
         try:
             groups[test(path)].append(path)
-        except (OSError, ClipRejected):
+        except OSError, ClipRejected:
             continue
     return [group for result, group in groups.items() if result and len(group) > 1]
 

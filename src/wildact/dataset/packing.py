@@ -7,7 +7,7 @@ from dataclasses import replace
 from wildact.core.clip import Clip, Glance, Layout, Source
 from wildact.dataset.leakage import some
 
-Glancer = Callable[[Source], Glance]
+type Glancer = Callable[[Source], Glance]
 
 
 def packings_of(sources: Iterable[tuple[Source, Glance]]) -> dict[str, Layout]:

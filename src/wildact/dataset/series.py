@@ -20,7 +20,7 @@ _SERIES_WORD = re.compile(
 # Beside a series this many times as long, pictures are covers or previews.
 _LITTER_RATIO = 5
 
-Numbered = dict[str, list[str]]
+type Numbered = dict[str, list[str]]
 
 
 def frame_files(path: str) -> list[str]:

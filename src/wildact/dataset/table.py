@@ -19,8 +19,8 @@ _DELIMITERS = ",;\t|"
 _COLUMNS_NAMED = 12
 _HEADER_WITHIN = 100  # rows
 
-Cells = Sequence[str]
-Rename = Callable[[list[str]], list[str]]
+type Cells = Sequence[str]
+type Rename = Callable[[list[str]], list[str]]
 
 
 class Row(NamedTuple):
@@ -73,7 +73,7 @@ def read_tables(path: Path, columns: Collection[str], max_rows: int, rename: Ren
 
 def _candidates(
     path: Path, columns: Collection[str], rename: Rename
-) -> tuple[list["_Candidate"], bool]:
+) -> tuple[list[_Candidate], bool]:
     name = as_text(path.name)
     data = _read_bytes(path, name)
     is_workbook = data.startswith(workbook.MAGIC)

@@ -30,7 +30,7 @@ PLACED = np.dtype(
     ]
 )
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")
-Vector = tuple[float, float, float]
+type Vector = tuple[float, float, float]
 
 
 @_kernel

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 BOX, CAPSULE, HALL = range(3)
-Paint = tuple[float, float, float]
+type Paint = tuple[float, float, float]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ Bins know nothing of labels. A span's blocks in time are pooled from the bins th
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from wildact.core.features import Extent, LocalFeatures
 from wildact.settings.encoding import EncodingSettings
 
-Blocks: TypeAlias = Sequence[tuple[int, int, int]]
+type Blocks = Sequence[tuple[int, int, int]]
 
 EVERYONE = -1
 _TREND_PARTS = 4

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 # Word histograms of regions are sparse; Fisher vectors are dense.
-Matrix: TypeAlias = NDArray[np.float32] | csr_array
+type Matrix = NDArray[np.float32] | csr_array
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Sample:
     kinds: dict[str, Encoded]
     prior: NDArray[np.float32] | None = None
 
-    def only(self, kinds: Collection[str]) -> "Sample":
+    def only(self, kinds: Collection[str]) -> Sample:
         return Sample(
             {name: each for name, each in self.kinds.items() if name in kinds}, self.prior
         )

@@ -34,7 +34,7 @@ class Tally:
         watched = intersection(true.watched, found.watched)
         first, stop = np.ceil(watched / STEP_S - 0.5).astype(int).T
         # The step after each stretch stays empty, so that no bout runs into the next.
-        steps = np.concatenate([np.empty(0, int), *map(np.arange, first, stop + 1)])
+        steps = np.concatenate([np.empty(0, int), *map(np.arange, first, stop + 1, strict=True)])
         times = (steps + 0.5) * STEP_S
         seen = covers(watched, times)
         blocks = int(np.clip(len(steps) // _BLOCK_STEPS, 1, _MOST_BLOCKS))

@@ -12,7 +12,7 @@ from wildact.evaluation.outcomes import Outcomes
 from wildact.evaluation.overlap import Boxes, evidence_ious
 from wildact.storage.results import METRICS
 
-Measure = tuple[str, str | None, Estimate]
+type Measure = tuple[str, str | None, Estimate]
 
 
 def evaluate(

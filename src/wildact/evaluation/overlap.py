@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wildact.core.regions import box_iou
 from wildact.storage.regions import BOX_FIELDS
 
-Boxes = tuple[NDArray, NDArray]  # (T,) frames, and (T, 4) boxes as x, y, width, height
+type Boxes = tuple[NDArray, NDArray]  # (T,) frames, and (T, 4) boxes as x, y, width, height
 
 
 def boxes_by_clip(evidence: pa.Table) -> dict[str, Boxes]:

@@ -34,8 +34,8 @@ _MARGIN = 0.25
 _ACTOR_PRIOR = 0.5
 
 # Opens a feature's file as its encoding reads it.
-Opener = Callable[[str, Path], FeatureFile]
-Votes = list[tuple[LocalFeatures, NDArray]]
+type Opener = Callable[[str, Path], FeatureFile]
+type Votes = list[tuple[LocalFeatures, NDArray]]
 
 
 class Witness:

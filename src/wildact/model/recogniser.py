@@ -74,7 +74,7 @@ class Recogniser:
         if "evidence" not in files:
             return Verdict(*told, *self._latent_region(footage, files, self.classes[best]))
         found = read_evidence(files["evidence"][0])
-        share = found.on_actors / total if (total := found.heat.weights.sum()) else None
+        share = found.on_actors / total if (total := float(found.heat.weights.sum())) else None
         return Verdict(*told, None, found.frames, found.boxes, share)
 
     def _latent_region(

@@ -1,7 +1,6 @@
 """Going on without rejected clips, and knowing when they are too many."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 import pyarrow as pa
 
@@ -9,13 +8,10 @@ from wildact.core.errors import ClipRejected, WildactError
 from wildact.dataset.media import as_text
 from wildact.storage.results import REJECTED
 
-Given = TypeVar("Given")
-Made = TypeVar("Made")
-
 _SHOWN = 3
 
 
-def usable(
+def usable[Given, Made](
     clips: Mapping[str, Given], read: Callable[[Given], Made]
 ) -> tuple[dict[str, Made], dict[str, str]]:
     """What `read` makes of each clip, and the reason for each that is rejected."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ from wildact.storage.regions import read_regions
 from wildact.storage.state import read_state
 
 # One clip's files by name, such as "tubes" or "tracks.fisher", with one for each chunk in order.
-ChunkFiles: TypeAlias = Mapping[str, Sequence[Path]]
+type ChunkFiles = Mapping[str, Sequence[Path]]
 
 
 @dataclass(frozen=True)

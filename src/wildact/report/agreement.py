@@ -9,7 +9,7 @@ from wildact.evaluation.bootstrap import Estimate
 from wildact.evaluation.metrics import estimates
 from wildact.report.content import Cell, Number, Table, counted, decimal, percent
 
-Scores = Mapping[tuple[str, str | None], Estimate]
+type Scores = Mapping[tuple[str, str | None], Estimate]
 
 _HEADINGS = {
     "precision": "Precision\n%",

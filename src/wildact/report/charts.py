@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from wildact.report.content import Chart, Number
 from wildact.report.drawing import PALETTE
 
-Curve = tuple[NDArray, NDArray]  # recall, precision
+type Curve = tuple[NDArray, NDArray]  # recall, precision
 
 _INK, _MUTED, _RULE, _ACCENT = "#1c2430", "#5b6675", "#dde2e8", "#2563a8"
 MOST_CURVES = len(PALETTE)

@@ -177,7 +177,7 @@ class Group:
 
     kind: ClassVar[str] = "group"
     title: str
-    parts: Sequence["Part"] = field(default_factory=list)
+    parts: Sequence[Part] = field(default_factory=list)
     note: str = ""
     unfolded: bool = False
 

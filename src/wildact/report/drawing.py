@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Colour = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 RIGHT: Colour = (20, 225, 90)
 WRONG: Colour = (255, 40, 40)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,7 @@ _COMPARED_CLIPS, _COMPARED_EXPERIMENTS = 4, 4
 _CANDIDATE_CLIPS, _CANDIDATE_KINDS, _CANDIDATE_BOXES = 3, 3, 24
 _LIKELIEST, _LESS_LIKELY = (255, 214, 64), (190, 230, 255)
 
-Clips = Mapping[str, ClipFiles]
-Item = TypeVar("Item")
+type Clips = Mapping[str, ClipFiles]
 
 
 @dataclass(frozen=True)
@@ -152,7 +150,7 @@ def _examples(surest: Sequence[Prediction]) -> list[Prediction]:
     ]
 
 
-def _spread(items: Sequence[Item], most: int) -> list[Item]:
+def _spread[Item](items: Sequence[Item], most: int) -> list[Item]:
     count = min(most, len(items))
     return [items[step * len(items) // count] for step in range(count)]
 

@@ -24,7 +24,8 @@ class HeatMap:
         self._cells = np.ravel_multi_index((y, x), (self._grid.height, self._grid.width), "clip")
         self._reach = _REACH_S * len(footage.times) / max(footage.times[-1], _REACH_S)
         some = self._frames[:: len(order) // _SAMPLED_FRAMES + 1]
-        self._hottest = float(np.quantile([self._levels(n).max() for n in some] or [1], 0.75))
+        peaks = [float(self._levels(n).max()) for n in some]
+        self._hottest = float(np.quantile(peaks or [1.0], 0.75))
 
     def __call__(self, picture: NDArray[np.uint8], frame: int) -> None:
         """Draws on that frame's RGB picture, in place."""

@@ -65,7 +65,7 @@ def stored_key(path: Path | str) -> str | None:
     """None for a file that is missing, damaged or not wildact's."""
     try:
         return read_header(path).key
-    except (OSError, ValueError, WildactError):
+    except OSError, ValueError, WildactError:
         return None
 
 

@@ -24,8 +24,8 @@ OF_SUBJECTS = DESCRIPTORS.append(pa.field("subject", pa.int16()))
 _BATCH_ROWS = 8192
 _SAMPLED_BATCHES = 3
 
-Mirror = Callable[[LocalFeatures, Extent], LocalFeatures]
-Viewer = Callable[[LocalFeatures], LocalFeatures]
+type Mirror = Callable[[LocalFeatures, Extent], LocalFeatures]
+type Viewer = Callable[[LocalFeatures], LocalFeatures]
 
 
 def write_features(

@@ -9,7 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ import pyarrow as pa
 from wildact.core.errors import WildactError
 from wildact.storage.artifact import Artifact, read_artifact
 
-State: TypeAlias = dict[str, Any]
+type State = dict[str, Any]
 
 _ARRAY = "$array"
 

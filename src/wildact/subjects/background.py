@@ -81,9 +81,8 @@ def _without_fidgeters(pictures: Sequence[Picture], background: Picture) -> Pict
             cv2.accumulate(change, movement, counted.view(np.uint8))
         movement /= total
         standing = contrast(smooth, plain, polarity)
-        strong = np.sqrt(
-            np.sum(np.square(standing, dtype=np.float32) * movement) / max(movement.sum(), 1e-9)
-        )
+        moved = max(float(movement.sum()), 1e-9)
+        strong = np.sqrt(np.sum(np.square(standing, dtype=np.float32) * movement) / moved)
         mask = (standing > max(0.6 * strong, 2 * VISIBLE)).view(np.uint8)
         solid = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(side / 10))
         for box, patch in _patches(solid, side / 6):

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Picture: TypeAlias = NDArray[np.uint8]
+type Picture = NDArray[np.uint8]
 
 # The light is measured on a grid of about so many cells, as the median over a square of them.
 _LIGHT_CELLS, _LIGHT_SQUARE = 768, 15
@@ -49,7 +48,7 @@ def parts(mask: NDArray, least: float) -> list[NDArray[np.float32]]:
     # Labelling takes 2 x 2 pixels at a time, and its order depends on where those begin.
     around = np.ascontiguousarray(mask[y - y % 2 : y + height, x - x % 2 : x + width])
     places = np.flatnonzero(around.view(bool))
-    labels = cv2.connectedComponents(around)[1].take(places)
+    labels: NDArray = cv2.connectedComponents(around)[1].take(places)
     rows, columns = np.divmod(places[np.argsort(labels, kind="stable")], around.shape[1])
     pixels = np.stack([columns + (x - x % 2), rows + (y - y % 2)], axis=1, dtype=np.float32)
     ends = np.cumsum(areas := np.bincount(labels)[1:])

@@ -61,7 +61,9 @@ def fit(
     every, rng = [each.steps for each in recordings], np.random.default_rng(seed)
     describer = Describer.fit(codebooks, every, settings.pooling_seconds, settings.dimensions, rng)
     folds = inner_folds(recordings, paths, settings.folds, seed)
-    lessons = list(map(Lesson, every, map(describer, every), paths, folds, quarters_of(folds)))
+    lessons = list(
+        map(Lesson, every, map(describer, every), paths, folds, quarters_of(folds), strict=True)
+    )
 
     decoder = Decoder.count(states, watched)
     trials = Trials(lessons, describer.owners, decoder.members, settings)

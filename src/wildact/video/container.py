@@ -99,7 +99,6 @@ def _open(file: _File, path: Path) -> InputContainer:
             "r",
             container_options=_OPTIONS,
             options={"threads": "1", "max_pixels": str(2 * MAX_PIXELS)},
-            metadata_errors="ignore",
         )
     except av.FFmpegError as error:
         if not (isinstance(error, MemoryError) and has_impossible_table(path)):

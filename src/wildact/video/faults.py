@@ -38,7 +38,7 @@ def blaming(path: str) -> Iterator[None]:
         yield
     except ClipRejected as rejection:
         raise ClipRejected(f"{name} {rejection}") from None
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise ClipRejected(f"{name} is missing: there is no {path}") from None
     except OSError as error:
         if error.errno not in _NO_ACCESS:

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 import av
 import av.filter
 
-Numbered = tuple[int, av.VideoFrame]
+type Numbered = tuple[int, av.VideoFrame]
 
 
 def deinterlaced(frames: Iterable[Numbered]) -> Iterator[Numbered]:

@@ -22,7 +22,7 @@ from wildact.video.shelves import Shelf
 from wildact.video.stills import Stills
 from wildact.video.views import Keyframe, Track
 
-Watcher = Callable[[av.VideoFrame], None]
+type Watcher = Callable[[av.VideoFrame], None]
 
 _SEEK_FROM_S = 2
 _KEYFRAME_SPACING = 32

@@ -8,7 +8,6 @@ import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import islice
-from typing import TypeAlias
 
 import av
 from av.video.reformatter import Interpolation, VideoReformatter
@@ -19,7 +18,7 @@ from wildact.video.interlacing import Numbered
 from wildact.video.pictures import reformat
 from wildact.video.views import Keyframe, Track, View
 
-Size: TypeAlias = tuple[int, int]
+type Size = tuple[int, int]
 
 # In all. It holds a chunk of a minute of 1080p, reduced, at 30 frames a second.
 MOST_BYTES = 400_000_000

@@ -41,7 +41,7 @@ class Window(NamedTuple):
     width: float = 1.0
     height: float = 1.0
 
-    def within(self, outer: "Window") -> "Window":
+    def within(self, outer: Window) -> Window:
         return Window(
             outer.x + self.x * outer.width,
             outer.y + self.y * outer.height,

@@ -40,13 +40,14 @@ def write_video(
             Fraction(fps).limit_denominator(1001),
             {"crf": str(crf), "preset": "veryfast", "colorspace": "smpte170m"},
         )
-        stream.height, stream.width = first.shape[:2]
-        stream.pix_fmt = "yuv420p"
-        stream.codec_context.thread_count = 1  # the same bytes on any machine
+        codec = stream.codec_context
+        codec.height, codec.width = first.shape[:2]
+        codec.pix_fmt = "yuv420p"
+        codec.thread_count = 1  # the same bytes on any machine
         if times is not None:
-            stream.codec_context.time_base = _TICK
+            codec.time_base = _TICK
             # Parts are joined packet by packet, which frames out of order would hinder.
-            stream.codec_context.max_b_frames = 0
+            codec.max_b_frames = 0
         stamp = -1
         for number, picture in enumerate(chain([first], pictures)):
             frame = reformatter.reformat(

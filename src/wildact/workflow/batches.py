@@ -23,7 +23,7 @@ _ALIKE = {"clip", "chunk", "fold"}
 SEVERAL_STAGES = "several_stages"
 
 # Tasks that may share a batch: those of one stage and kind, or of one phase.
-Family = tuple[Stage | int, str]
+type Family = tuple[Stage | int, str]
 
 
 @dataclass(frozen=True)

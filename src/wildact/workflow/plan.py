@@ -45,7 +45,7 @@ class Task:
 
     stage: Stage
     wildcards: SimpleNamespace
-    needs: list["Task"] = field(default_factory=list)
+    needs: list[Task] = field(default_factory=list)
 
     @cached_property
     def outputs(self) -> list[str]:

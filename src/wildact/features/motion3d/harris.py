@@ -28,7 +28,7 @@ _NOISE = 0.25
 _DEPTH_LEVELS = 255
 
 # A frame's number, and (rows, columns, C): its grey level and, if C is 2, its depth.
-Layer = tuple[int, NDArray]
+type Layer = tuple[int, NDArray]
 
 
 def layer(frame: int, grey: NDArray, parallax: NDArray | None = None) -> Layer:

@@ -26,7 +26,7 @@ class Points:
     y: NDArray[np.float32]
 
     @classmethod
-    def at_cells(cls, frame: int, rows: NDArray, columns: NDArray, grid: Viewport) -> "Points":
+    def at_cells(cls, frame: int, rows: NDArray, columns: NDArray, grid: Viewport) -> Points:
         x, y = grid.to_source(columns, rows)
         return cls(frame, x.astype(np.float32), y.astype(np.float32))
 
@@ -63,7 +63,9 @@ def read_points(path: Path | str) -> Iterator[Points]:
         table = file.read_row_group(group, use_threads=False)
         frame, x, y = (column.to_numpy() for column in table.columns)
         numbers, starts = np.unique(frame, return_index=True)
-        yield from map(Points, numbers.tolist(), np.split(x, starts[1:]), np.split(y, starts[1:]))
+        yield from map(
+            Points, numbers.tolist(), np.split(x, starts[1:]), np.split(y, starts[1:]), strict=False
+        )
 
 
 def _table(group: list[Points]) -> pa.Table:

@@ -31,7 +31,7 @@ class Prior:
         """Each free parameter's distance from its mean, in spreads."""
         return (rig - self.mean) / np.where(self.spread, self.spread, np.inf)
 
-    def fix(self, parameter: int, value: float) -> "Prior":
+    def fix(self, parameter: int, value: float) -> Prior:
         mean, spread = self.mean.copy(), self.spread.copy()
         mean[parameter], spread[parameter] = value, 0
         return replace(self, mean=mean, spread=spread)
@@ -101,7 +101,7 @@ class _State:
         self._scaled = np.outer(prior.spread, prior.spread) * self._hessian + np.eye(RIG_SIZE)
         self.cost = sum(system.cost for system in self._systems) + self._scores @ self._scores / 2
 
-    def advance(self, length: float, corrections: int) -> "_State":
+    def advance(self, length: float, corrections: int) -> _State:
         """A share of the Gauss-Newton step, then back to the valley's floor if that has left it.
 
         The focal length trades against toe-in and shift along a narrow, curved valley, in which
@@ -147,7 +147,7 @@ class _State:
         excess = max(abs(onward[model.LOG_FOCAL]), 3 * abs(onward[model.DISTORTION])) / _MAX_STEP
         return to_fixed + correction + length * onward / max(excess, 1)
 
-    def _moved(self, length: float, weights: Sequence[NDArray]) -> "_State":
+    def _moved(self, length: float, weights: Sequence[NDArray]) -> _State:
         step = self._step(length)
         rig = np.where(self._prior.spread, self.rig + step, self._prior.mean)
         segments = [system.moved(step) for system in self._systems]

@@ -26,7 +26,7 @@ _OTHER_LENS = re.compile(
 _PINHOLE_LENS = re.compile(r"plumb|radtan|radial|rational|brown|opencv|standard")
 _MOST_SKEW = 1e-3
 
-Nodes = dict[str, cv2.FileNode]
+type Nodes = dict[str, cv2.FileNode]
 
 
 def read_opencv_rig(path: Path | str, width: int, height: int) -> Rig:
@@ -50,7 +50,7 @@ def read_opencv_rig(path: Path | str, width: int, height: int) -> Rig:
         )
     except OSError as error:
         cause = f"it cannot be read ({error.strerror})"
-    except (cv2.error, UnicodeDecodeError):
+    except cv2.error, UnicodeDecodeError:
         cause = "it is not an OpenCV YAML, XML or JSON file"
     except _BadEntry as error:
         cause = str(error)

@@ -46,7 +46,7 @@ class Segment:
         """(K, N)"""
         return self.precision[0, 0] > 0
 
-    def take(self, columns: NDArray) -> "Segment":
+    def take(self, columns: NDArray) -> Segment:
         return replace(
             self,
             seen=self.seen[..., columns],

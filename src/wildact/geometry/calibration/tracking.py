@@ -47,7 +47,7 @@ class CornerTracks:
         """(K, N, 2)"""
         return np.isfinite(self.error[..., 0])
 
-    def take(self, columns: NDArray) -> "CornerTracks":
+    def take(self, columns: NDArray) -> CornerTracks:
         return CornerTracks(self.points[:, columns], self.error[:, columns])
 
 

@@ -37,7 +37,7 @@ def chain(rig: NDArray, segments: list[Segment], prior: Prior) -> tuple[NDArray,
     """Start each segment at the zoom that the last ends with. That moves the fit, so repeat."""
     for _ in range(_CHAINING_ROUNDS):
         firsts = np.cumsum([0] + [len(each.poses) for each in segments[:-1]])
-        segments = list(map(_starting_at, segments, zoom_path(segments)[firsts]))
+        segments = list(map(_starting_at, segments, zoom_path(segments)[firsts], strict=True))
         fit = adjust(rig, segments, replace(prior, zooms=True), 10, anneal=True)
         rig, segments = fit.rig, fit.segments
     return rig, segments

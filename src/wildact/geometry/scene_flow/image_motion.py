@@ -28,7 +28,7 @@ _GOOD_MATCH = 0.5
 
 _PLAIN_PATCH = np.ones((7, 7), np.uint8)
 
-Box = tuple[slice, slice]
+type Box = tuple[slice, slice]
 
 
 @dataclass(frozen=True, eq=False)
