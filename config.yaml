@@ -188,7 +188,7 @@ scene_flow:
   # Motion in depth is fitted over this long. Longer is less noisy, but blurs quick reversals.
   track_seconds: 0.23
   # With false, only the frames of the working rate get a field, which is all that the features
-  # read. That halves the time at 30 frames a second, and saves far more with a faster camera.
+  # read. That nearly halves the time at 30 frames a second, and saves more with a faster camera.
   every_frame: true
 
 # Where `hof` and the `motion3d` features are taken. Lengths here and below are in pictures: 1 is

@@ -29,7 +29,7 @@ def simulate(clips: int, groups: int, seed: int) -> tuple[dict[str, pa.Table], d
         named = [np.take(CLASSES, index) for index in (labels, scores.argmax(axis=1))]
         empty = [None] * clips
         columns = [ids, *named, np.ones(clips), *scores.T, empty, empty, [True] * clips]
-        columns += [empty] * 3
+        columns += [empty] * 4
         tables[name] = pa.table(columns, schema=predictions_schema(CLASSES))
     return tables, dict(zip(ids, map(str, group_of), strict=True))
 

@@ -101,14 +101,21 @@ def interfaces(data: Path, work: Path) -> None:
     print(f"read_features: {count / (time.process_time() - began):,.0f} tracks a CPU second")
 
 
-def pretrained(data: Path, work: Path) -> None:
-    """On parts of the set, where starting counts for more."""
-    for precision, every in (("bfloat16", 3), ("float32", 12)):
-        rows, both = rows_of(data / "jhmdb/clips.csv", every), {"precision": precision}
-        options = ["--configfile", configfile(work, network=both, people=both)]
-        options += ["--experiment", "pretrained", "--boxes", data / "jhmdb/boxes.csv"]
-        train_in_yardsticks(work, precision, rows, *options)
-        print_stages(work / precision)
+def pretrained(data: Path, work: Path, precision: str, every: int) -> None:
+    """On a part of the set, where starting counts for more."""
+    rows, both = rows_of(data / "jhmdb/clips.csv", every), {"precision": precision}
+    options = ["--configfile", configfile(work, network=both, people=both)]
+    train_in_yardsticks(work, precision, rows, *options, "--experiment", "pretrained")
+    print_stages(work / precision)
+
+
+def float32(data: Path, work: Path) -> None:
+    pretrained(data, work, "float32", every=12)
+
+
+def bfloat16(data: Path, work: Path) -> None:
+    """Very slow on a processor that lacks it."""
+    pretrained(data, work, "bfloat16", every=3)
 
 
 def stereo(data: Path, work: Path) -> None:
@@ -164,8 +171,8 @@ def planning(data: Path, work: Path) -> None:
 PARTS = {
     part.__name__: part
     for part in (
-        *(whole_run, cross_validated, cores, interfaces, pretrained, stereo, search, variants),
-        *(long_clips, many_clips, planning),
+        *(whole_run, cross_validated, cores, interfaces, float32, bfloat16, stereo, search),
+        *(variants, long_clips, many_clips, planning),
     )
 }
 

@@ -17,7 +17,8 @@ def write_long_clip(path: Path, seconds: int, height: int = 1080, codec: str = "
     """Two seconds of the demo's figure, with the same packets repeated."""
     loop, size = path.with_suffix(".loop.mp4"), (height * 16 // 9, height)
     film = Film(Shot(action="wave", width=960, height=540, frames=60, fps=30))
-    options = {"crf": "20", "preset": "veryfast", "x265-params": "log-level=error"}
+    quiet = {"x265-params": "log-level=error"} if codec == "libx265" else {}
+    options = {"crf": "20", "preset": "veryfast"} | quiet
     with av.open(str(loop), "w") as output:
         stream = output.add_stream(codec, 30, options)
         stream.codec_context.width, stream.codec_context.height = size

@@ -71,6 +71,8 @@ def demo(home, command):
 
 @pytest.fixture(scope="module")
 def trained(home, command, demo):
+    """It starts from the demo's described clips, which saves a minute."""
+    shutil.copytree(demo, home / "run", ignore=shutil.ignore_patterns("experiments", "report*"))
     call(command, "train", "results/demo/clips.csv", "--out", "run", cwd=home)
     return home / "run"
 

@@ -7,6 +7,10 @@ from numba import njit
 
 
 def compiled(**options: Any) -> Callable[[Callable], Any]:
+    # A callee that stays a function is one copy when just compiled and another when loaded from the
+    # cache, and under `fastmath` the two round differently.
+    options["forceinline"] = True
+
     def compile_(function: Callable) -> Any:
         try:
             return njit(cache=True, **options)(function)
