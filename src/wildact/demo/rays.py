@@ -7,9 +7,9 @@ size of a pixel's footprint, so they do not alias.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from wildact.core.jit import compiled
 from wildact.demo.solids import BOX, CAPSULE, HALL
 from wildact.demo.textures import FLOOR, LEVELS, SIZE
 
@@ -29,7 +29,7 @@ PLACED = np.dtype(
         ("colour", "f8", 3),
     ]
 )
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+_kernel = compiled(fastmath=True, error_model="numpy")
 type Vector = tuple[float, float, float]
 
 
