@@ -18,6 +18,9 @@ rule list_annotations:
         clips=lambda w: columns(STUDY.labelled, "id", "source"),
         observed=lambda w: {c: [vars(o) for o in own] for c, own in STUDY.observed.items()},
         tracks=lambda w: track_names(STUDY.labelled),
+        lengths=lambda w: {
+            clip: STUDY.file_seconds(STUDY.clip(clip).source) for clip in STUDY.labelled
+        },
     script:
         "../workflow_scripts/list_annotations.py"
 

@@ -22,7 +22,8 @@ def run(order: Order) -> None:
     for folder, clip in order.params.clips:
         with suppress(ClipRejected):
             footage = read_footage(files[folder]["footage"][0], Source(**clip["source"]))
-            timed = [on_footage(observation, footage) for observation in observed[clip["id"]]]
+            length = order.params.lengths[folder]
+            timed = [on_footage(each, footage, length) for each in observed[clip["id"]]]
             # A track that no annotation ever names was not scored.
             subjects = [name for name in order.params.tracks[clip["id"]] if name in named]
             ethograms[clip["id"]] = settle_apart(timed, footage.span, scorers, subjects)

@@ -9,21 +9,27 @@ from wildact.core.clip import END_SLACK_S
 from wildact.core.errors import WildactError
 from wildact.video.footage import Footage
 
+# How much longer a file may be than its header says.
+_HEADER_DOUBT = 0.1
 
-def on_footage(observation: Observation, footage: Footage) -> Observation:
+
+def on_footage(observation: Observation, footage: Footage, file_seconds: float) -> Observation:
     """In seconds as a player shows them. What lies past the file's end is a mistake."""
     if observation.in_frames:
         observation = _in_seconds(observation, footage)
-    end = footage.span[1]
-    # With an `end` of its own, the recording is only a part of its file.
-    if end != footage.source.end:
-        for bout in observation.bouts:
-            if bout.end > end + END_SLACK_S:
-                raise WildactError(
-                    f"{bout.origin}: {bout.label!r} lasts until {bout.end:g} s, but "
-                    f"{observation.name} ends at {end:g} s: check that it is the video that was "
-                    "scored, and that times are in seconds"
-                )
+    end, slack = footage.span[1], END_SLACK_S
+    # With an `end` of its own, the recording is a part of its file, and the rest was never read.
+    if end == footage.source.end:
+        if file_seconds + slack < end:  # the header is plainly wrong
+            return observation
+        end, slack = file_seconds, slack + _HEADER_DOUBT * file_seconds
+    for bout in observation.bouts:
+        if bout.end > end + slack:
+            raise WildactError(
+                f"{bout.origin}: {bout.label!r} lasts until {bout.end:g} s, but "
+                f"{observation.name} ends at {end:g} s: check that it is the video that was "
+                "scored, and that times are in seconds"
+            )
     return observation
 
 

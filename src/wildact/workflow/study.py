@@ -112,8 +112,7 @@ class Study:
         sources = {clip.id: clip.source for clip in clips}
 
         def length(clip: str) -> float:
-            glance = self.catalogue.glance(sources[clip])
-            return glance.frames / self._rate(sources[clip], glance)
+            return self.file_seconds(sources[clip])
 
         observations = read_observations(map(Path, self.settings["annotations"]), notes)
         observed = match_recordings(
@@ -304,6 +303,11 @@ class Study:
         """Only labelled clips decide what is used, as only they train."""
         clips = list(self.clips.values())
         return [clip for clip in clips if clip.label is not None] or clips
+
+    def file_seconds(self, source: Source) -> float:
+        """By its header, whatever `start` and `end` say."""
+        glance = self.catalogue.glance(source)
+        return glance.frames / self._rate(source, glance)
 
     def _rate(self, source: Source, glance: Glance) -> float:
         return glance.rate or source.fps or self.settings["working"]["fps"]
