@@ -36,18 +36,24 @@ class Ledger:
     def timing(self, task: dict[str, Any]) -> Iterator[None]:
         started = time.process_time()
         yield
-        unit = 2**20 if sys.platform == "darwin" else 2**10
         record = {
             "stage": task["stage"],
             "output": task["outputs"][0],
             "needs": list(task["needs"]),
             "expected_ms": task["expected_ms"],
             "seconds": time.process_time() - started,
-            "memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit,
+            "memory_mb": _peak_mb(),
         }
         (path := self._folder / self._name).parent.mkdir(parents=True, exist_ok=True)
         with path.open("a", encoding="utf-8") as file:
             print(json.dumps(record), file=file)
+
+
+def _peak_mb() -> float:
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    # On Linux, `ru_maxrss` would start from the size of the process that planned the run.
+    return int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) / 2**10
 
 
 def stage_costs(results: Path, ends: Iterable[str] = ()) -> dict[str, tuple[int, float, float]]:
