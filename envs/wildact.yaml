@@ -4,7 +4,7 @@ channels:
 dependencies:
   - python=3.14
   - pip
-  # The same builds as a local installation's, so that the numbers agree.
+  # Wheels, as a local installation has: conda-forge's builds can lag behind them.
   - pip:
       - av>=19.2,<20
       - charset-normalizer>=3.5
