@@ -2,10 +2,8 @@
 
 import csv
 import json
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +12,7 @@ from typing import Any
 from wildact.dataset.reading import read_dataset
 
 WILDACT = [sys.executable, "-m", "wildact"]
+_STOPWATCH = [sys.executable, str(Path(__file__).absolute().with_name("stopwatch.py"))]
 
 
 @dataclass(frozen=True)
@@ -29,17 +28,12 @@ class Cost:
 
 
 def wildact(*arguments: object, cwd: Path) -> Cost:
-    started = time.perf_counter()
-    log = cwd / "command.log"
-    with log.open("w") as output:
-        command = [*WILDACT, *map(str, arguments)]
-        process = subprocess.Popen(command, cwd=cwd, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    log = cwd.absolute() / "command.log"
+    command = [*_STOPWATCH, str(log), *WILDACT, *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, check=False)
+    if done.returncode:
         sys.exit(log.read_text()[-3000:])
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    wall = time.perf_counter() - started
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / unit)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def configfile(folder: Path, **settings: Any) -> Path:
