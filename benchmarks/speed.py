@@ -101,21 +101,21 @@ def interfaces(data: Path, work: Path) -> None:
     print(f"read_features: {count / (time.process_time() - began):,.0f} tracks a CPU second")
 
 
-def pretrained(data: Path, work: Path, precision: str, every: int) -> None:
-    """On a part of the set, where starting counts for more."""
-    rows, both = rows_of(data / "jhmdb/clips.csv", every), {"precision": precision}
+def pretrained(data: Path, work: Path, precision: str) -> None:
+    """On a third of the set, where starting counts for more."""
+    rows, both = rows_of(data / "jhmdb/clips.csv", every=3), {"precision": precision}
     options = ["--configfile", configfile(work, network=both, people=both)]
     train_in_yardsticks(work, precision, rows, *options, "--experiment", "pretrained")
     print_stages(work / precision)
 
 
 def float32(data: Path, work: Path) -> None:
-    pretrained(data, work, "float32", every=12)
+    pretrained(data, work, "float32")
 
 
 def bfloat16(data: Path, work: Path) -> None:
-    """Very slow on a processor that lacks it."""
-    pretrained(data, work, "bfloat16", every=3)
+    """Two CPU hours on a processor that lacks it."""
+    pretrained(data, work, "bfloat16")
 
 
 def stereo(data: Path, work: Path) -> None:
