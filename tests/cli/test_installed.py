@@ -1,5 +1,6 @@
 """The package as users install it, on the demo set, away from the checkout."""
 
+import csv
 import shutil
 import site
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.videos import scene, write_video
-from support.workflow import ROOT, call, redone, rows_of, stamps
+from support.workflow import ROOT, call, redone, rows_of, stamps, write_sheet
 
 import wildact
 from wildact.evaluation.metrics import estimates
@@ -18,6 +19,7 @@ from wildact.storage.artifact import read_artifact
 pytestmark = pytest.mark.xdist_group("installed")
 
 UNSHIPPED = shutil.ignore_patterns(".*", "__pycache__", "results", "tests", "docs")
+TRAIN = "train", "results/demo/two.csv", "--out", "run"
 
 
 def install(requirement, folder):
@@ -38,6 +40,11 @@ def install(requirement, folder):
     call(*pip, requirement, cwd=folder)
     home = call(python, "-c", "import wildact; print(wildact.__file__)", cwd=folder).stdout
     assert Path(home.strip()).is_relative_to(folder)
+    # Numba knows a source by its content, so what the checkout has compiled holds here too.
+    for compiled in (ROOT / "src").rglob("__pycache__/*.nb[ic]"):
+        copy = packages / compiled.relative_to(ROOT / "src")
+        if copy.parent.is_dir():
+            shutil.copy(compiled, copy)
     return folder / "bin/wildact"
 
 
@@ -71,9 +78,11 @@ def demo(home, command):
 
 @pytest.fixture(scope="module")
 def trained(home, command, demo):
-    """It starts from the demo's described clips, which saves a minute."""
-    shutil.copytree(demo, home / "run", ignore=shutil.ignore_patterns("experiments", "report*"))
-    call(command, "train", "results/demo/clips.csv", "--out", "run", cwd=home)
+    """On two of the demo's classes, which saves a minute."""
+    with (demo / "demo/clips.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["label"] in ("walk", "wave")]
+    write_sheet(demo / "demo/two.csv", rows)
+    call(command, *TRAIN, cwd=home)
     return home / "run"
 
 
@@ -132,7 +141,7 @@ def test_the_same_from_a_git_url_and_reinstalling_reruns_nothing(home, trained):
         call("git", *step, cwd=source)
     command = install(f"git+{source.as_uri()}", home / "from git")
     before = stamps(trained)
-    call(command, "train", "results/demo/clips.csv", "--out", "run", cwd=home)
+    call(command, *TRAIN, cwd=home)
     assert redone(trained, before) == set()
     check_three_commands(command, home, trained)
 
