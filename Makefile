@@ -15,6 +15,9 @@ demo: .venv/.installed
 	@echo "Clips:     $(CURDIR)/results/report.html"
 	@echo "Ethograms: $(CURDIR)/results/recordings/report.html"
 
+# Idle threads would spin, and take the cores from the other test processes.
+test: export OMP_WAIT_POLICY = passive
+test: export OPENBLAS_THREAD_TIMEOUT = 4
 test: .venv/.installed-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadgroup $(TESTS)
 
